@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(kith VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(KITH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(KITH_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+add_link_options(LINKER:--as-needed)
+
+foreach(package absl CLI11 Eigen3 fmt GTest hwy RocksDB simdjson spdlog Spectra TBB)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_package(Protobuf REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(package rdkafka libsodium libutf8proc libxxhash)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+find_library(CSV_LIBRARY csv REQUIRED)
+
+add_subdirectory(proto)
+
+add_compile_options(-Wall -Wextra -Werror)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# One library per folder. Each links only to those before it, which keeps the arrows one-way.
+function(kith_folder folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_library(kith_${folder} STATIC ${sources})
+  target_link_libraries(kith_${folder} ${ARGN})
+endfunction()
+
+kith_folder(base
+  PUBLIC absl::statusor absl::flat_hash_map absl::flat_hash_set absl::btree fmt::fmt
+  PRIVATE absl::time simdjson::simdjson spdlog::spdlog TBB::tbb PkgConfig::libutf8proc PkgConfig::libxxhash)
+kith_folder(state
+  PUBLIC kith_base kith_proto
+  PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
+target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
+kith_folder(infer PUBLIC kith_state PRIVATE Eigen3::Eigen Spectra::Spectra)
+kith_folder(stream
+  PUBLIC kith_infer
+  PRIVATE simdjson::simdjson PkgConfig::rdkafka ZLIB::ZLIB ${CSV_LIBRARY})
+target_compile_definitions(kith_stream PUBLIC KITH_VERSION="${PROJECT_VERSION}")
+kith_folder(study PUBLIC kith_stream)
+
+file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
+add_executable(kith ${app_sources})
+target_link_libraries(kith PRIVATE kith_study CLI11::CLI11)

@@ -1,0 +1,23 @@
+#include "app/command.h"
+#include "state/disk.h"
+
+namespace kith {
+namespace {
+
+class BackupCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    flags.Text("--state", "DIR", state_, "The state folder of any shard").Required();
+    flags.Text("--out", "FILE", out_, "The file to write, replacing any older one").Required();
+  }
+  absl::Status Run() override { return BackUpDisk(state_, out_); }
+
+ private:
+  std::string state_, out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewBackupCommand() { return std::make_unique<BackupCommand>(); }
+
+}  // namespace kith

@@ -1,0 +1,100 @@
+#include <map>
+
+#include "app/command.h"
+#include "base/log.h"
+#include "stream/files/replay.h"
+#include "study/town_judge.h"
+
+namespace kith {
+namespace {
+
+constexpr std::size_t kLinesShown = 30;
+
+std::string Headline(const v1::Change& change) {
+  switch (change.kind()) {
+    case v1::Change::partner_found:
+      return fmt::format("{} seems to be with {}", change.id(), change.after());
+    case v1::Change::partner_changed:
+      return fmt::format("{} now seems to be with {}, not {}", change.id(), change.after(),
+                         change.before());
+    case v1::Change::partner_lost:
+      return fmt::format("{} no longer seems to be with {}", change.id(), change.before());
+    case v1::Change::household_joined:
+      return fmt::format("{} has joined a household", change.id());
+    case v1::Change::household_left:
+      return fmt::format("{} now lives alone", change.id());
+    default:
+      return fmt::format("{}'s circle went from {} to {}", change.id(), change.before(),
+                         change.after());
+  }
+}
+
+// The latest, with only a few changes of pattern, which outnumber all the rest.
+void PrintLatest(const std::vector<v1::Change>& changes, const TownJudge& judge) {
+  std::vector<std::string> lines;
+  std::size_t patterns = 0;
+  for (auto change = changes.rbegin(); change != changes.rend() && lines.size() < kLinesShown;
+       ++change) {
+    const std::optional<bool> right = judge.IsRight(*change);
+    if (!right && patterns > lines.size() / 8) continue;
+    patterns += right ? 0 : 1;
+    const std::string mark = right ? (*right ? "right" : "wrong") : "";
+    lines.push_back(
+        fmt::format("{}  {:<5}  {}: {}",
+                    FormatTime(Time(std::chrono::seconds(change->time().seconds()))).substr(0, 10),
+                    mark, Headline(*change), change->reason()));
+  }
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) fmt::print("{}\n", *line);
+}
+
+void PrintScore(const std::vector<v1::Change>& changes, const TownJudge& judge) {
+  struct Tally {
+    int all = 0, right = 0;
+  };
+  std::map<v1::Change::Kind, Tally> tallies;
+  for (const v1::Change& change : changes) {
+    ++tallies[change.kind()].all;
+    tallies[change.kind()].right += judge.IsRight(change).value_or(false) ? 1 : 0;
+  }
+  fmt::print("\nAll changes, against the simulation's truth, which Kith never saw:\n");
+  for (const auto& [kind, tally] : tallies) {
+    fmt::print(
+        "  {:<18}{:>6}{}\n", v1::Change::Kind_Name(kind), tally.all,
+        kind == v1::Change::pattern_changed ? "" : fmt::format(", of which {} right", tally.right));
+  }
+}
+
+class DemoCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override { DeclareTown(flags, town_); }
+
+  absl::Status Run() override {
+    Replay replay({.spectrum = false}, {.every = std::chrono::days(1), .changes_after = kTownStart},
+                  kTownStart);
+    std::size_t events = 0;
+    const TownTruth truth = SimulateTown(town_, [&](const Event& event) {
+      replay.Apply(event);
+      ++events;
+    });
+    replay.Finish();
+    ShowProgress("");
+
+    fmt::print(
+        "A simulated town of {} made-up people, over {} days and {} events. The latest "
+        "changes:\n\n",
+        town_.people, town_.days, events);
+    const TownJudge judge(truth);
+    PrintLatest(replay.changes(), judge);
+    PrintScore(replay.changes(), judge);
+    return absl::OkStatus();
+  }
+
+ private:
+  TownOptions town_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewDemoCommand() { return std::make_unique<DemoCommand>(); }
+
+}  // namespace kith

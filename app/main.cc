@@ -1,0 +1,148 @@
+// Picks the subcommand, and fills its options from the command line, a TOML file and the
+// environment, in that order of precedence.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include "app/command.h"
+#include "base/log.h"
+
+namespace kith {
+namespace {
+
+constexpr int kDone = 0, kFailed = 1, kWrongCall = 2;
+
+struct Listing {
+  const char* name;
+  const char* summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+constexpr std::array<Listing, 8> kCommands = {{
+    {"run", "Compute ties, partners, households and patterns from files", NewRunCommand},
+    {"serve", "Read events from Kafka, and publish verdicts and their changes", NewServeCommand},
+    {"send", "Turn files into events on a Kafka topic", NewSendCommand},
+    {"tail", "Print a topic's committed records as JSON lines", NewTailCommand},
+    {"backup", "Copy a state folder into one file, even while it is in use", NewBackupCommand},
+    {"restore", "Fill an empty state folder from a backup", NewRestoreCommand},
+    {"simulate", "Write the events of a simulated town, and the truth about it",
+     NewSimulateCommand},
+    {"demo", "Watch Kith follow a simulated town", NewDemoCommand},
+}};
+
+void PrintUsage(std::FILE* stream) {
+  fmt::print(stream,
+             "Kith tells you who belongs together in a social graph, as it changes.\n\n"
+             "Usage: kith COMMAND [OPTIONS]\n\n");
+  for (const Listing& command : kCommands)
+    fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
+  fmt::print(stream, "\nTry `kith demo`, or `kith COMMAND --help`.\n");
+}
+
+// Shows an option's value and whether it is required, and not its variable or its count.
+class HelpFormat : public CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string value = option->get_type_size() == 0 ? "" : " " + option->get_type_name();
+    return value + (option->get_required() ? " (required)" : "");
+  }
+};
+
+CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
+  CLI::Option* option =
+      flag.value_name.empty() ? app.add_flag(flag.name, flag.help) : app.add_option(flag.name);
+  option->description(flag.help)->required(flag.required);
+  if (!flag.value_name.empty()) option->type_name(flag.value_name);
+  if (flag.repeated)
+    option->expected(1, -1)->allow_extra_args(option->get_positional())->take_all();
+  if (!option->get_positional()) {
+    option->envname("KITH_" + absl::AsciiStrToUpper(
+                                  absl::StrReplaceAll(option->get_lnames().front(), {{"-", "_"}})));
+  }
+  return option;
+}
+
+// Throws what CLI11 does.
+absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
+  std::vector<CLI::Option*> options;
+  for (const Flag& flag : flags.all()) options.push_back(AddOption(app, flag));
+  app.set_config("--config", "", "A TOML file of these options, as `name = value`")
+      ->type_name("FILE")
+      ->envname("KITH_CONFIG");
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  app.footer("Each option can also be set as a variable: --max-ego as KITH_MAX_EGO.");
+  app.formatter(std::make_shared<HelpFormat>());
+  app.parse(argc, argv);
+
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const Flag& flag = flags.all()[i];
+    if (options[i]->empty() || (flag.value_name.empty() && !options[i]->as<bool>())) continue;
+    if (!flag.repeated && !flag.value_name.empty() && options[i]->count() > 1)
+      return WrongCall("{} is given twice", flag.name);
+    for (const std::string& value : options[i]->results()) {
+      if (const absl::Status status = flag.parse(value); !status.ok()) {
+        return WrongCall("{}: {}", options[i]->get_name(), MessageOf(status));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+int Execute(const Listing& listing, Command& command, int argc, char** argv) {
+  Flags flags;
+  command.Declare(flags);
+  CLI::App app(listing.summary, fmt::format("kith {}", listing.name));
+  absl::Status status;
+  try {
+    status = Parse(app, flags, argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return kDone;
+  } catch (const CLI::Error& error) {
+    status = WrongCall("{}", error.what());
+  }
+  if (status.ok()) status = command.Run();
+  ShowProgress("");
+  if (status.ok() && std::fflush(stdout) != 0) status = Failure("cannot write to standard output");
+  if (status.ok()) return kDone;
+  const bool wrong_call = absl::IsInvalidArgument(status);
+  Warn("{}{}", MessageOf(status),
+       wrong_call ? fmt::format(". See `kith {} --help`", listing.name) : "");
+  return wrong_call ? kWrongCall : kFailed;
+}
+
+int Main(int argc, char** argv) {
+  const std::string_view word = argc > 1 ? argv[1] : "";
+  if (word == "--version") {
+    fmt::print("kith {}\n", KITH_VERSION);
+    return kDone;
+  }
+  const auto* const listing = std::ranges::find(kCommands, word, &Listing::name);
+  if (listing != kCommands.end()) {
+    const std::unique_ptr<Command> command = listing->make();
+    const int code = Execute(*listing, *command, argc - 1, argv + 1);
+    // Freeing a large graph takes long, and a fit may still be running.
+    std::ignore = std::fflush(nullptr);
+    std::_Exit(code);
+  }
+  const bool asked = word == "--help" || word == "-h" || word == "help";
+  if (!asked && !word.empty()) Warn("there is no command `{}`", word);
+  PrintUsage(asked ? stdout : stderr);
+  return asked ? kDone : kWrongCall;
+}
+
+}  // namespace
+}  // namespace kith
+
+int main(int argc, char** argv) {
+  try {
+    return kith::Main(argc, argv);
+  } catch (const std::exception& error) {  // such as running out of memory
+    std::ignore = std::fprintf(stderr, "kith: %s\n", error.what());
+    return kith::kFailed;
+  }
+}

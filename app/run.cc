@@ -1,0 +1,69 @@
+#include "app/command.h"
+#include "base/log.h"
+#include "infer/withheld.h"
+#include "stream/files/event_files.h"
+#include "stream/files/event_log.h"
+#include "stream/files/results.h"
+
+namespace kith {
+namespace {
+
+class RunCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    DeclareFiles(flags, input_);
+    flags.Text("--out", "DIR", out_, "The folder to write the results to").Required();
+    DeclareEngine(flags, engine_);
+    flags.Number("--batch", options_.batch, 1, 1'000'000'000,
+                 "Apply this many events a step (default: all at once)");
+    flags.Span("--every", options_.every,
+               "Replay by event time in steps like 1d, and write changes.jsonl");
+    flags.Moment("--changes-after", options_.changes_after,
+                 "With --every, record no change up to this event time");
+  }
+
+  absl::Status Run() override {
+    Replay& replay = replay_.emplace(engine_, options_, WallClock());
+    KITH_RETURN_IF_ERROR(Feed(replay));
+    replay.Finish();
+
+    const State& state = replay.engine().state();
+    OutputFolder folder(out_);
+    if (engine_.ties) WriteTies(state, folder);
+    WriteVerdicts(replay.engine(), folder);
+    if (engine_.spectrum)
+      WriteEigenvalues(replay.spectrum().value_or(std::vector<Eigenpair>()), folder);
+    if (options_.by_period()) WriteChanges(replay.changes(), folder);
+    KITH_RETURN_IF_ERROR(folder.Commit());
+
+    if (!replay.spectrum().ok())
+      Warn("eigenvalues.csv is empty: {}", MessageOf(replay.spectrum().status()));
+    if (const auto loops = state.facts().self_friendships())
+      Warn("skipped {} self-friendship{}", loops, loops == 1 ? "" : "s");
+    Log("{} friendships, {}", state.graph().lists().friendships(), DescribeWithheld(state.facts()));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Feed(Replay& replay) const {
+    if (!options_.by_period())
+      return ReadEvents(input_, [&](const Event& event) { replay.Apply(event); });
+    EventLog events;
+    KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { events.Add(event); }));
+    events.SortByStamp();
+    for (const Event& event : events) replay.Apply(event);
+    return absl::OkStatus();
+  }
+
+  EventFiles input_;
+  std::string out_;
+  EngineOptions engine_;
+  ReplayOptions options_;
+  std::optional<Replay> replay_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewRunCommand() { return std::make_unique<RunCommand>(); }
+
+}  // namespace kith

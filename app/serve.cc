@@ -1,0 +1,98 @@
+#include <thread>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "app/command.h"
+#include "base/log.h"
+#include "stream/kafka/kafka.h"
+#include "stream/service/replica.h"
+
+namespace kith {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t kMaxShards = 1024;
+
+absl::Status ParseShard(const std::string& text, Shard& shard) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
+  const bool valid = absl::SimpleAtoi(parts.first, &shard.index) &&
+                     absl::SimpleAtoi(parts.second, &shard.count) && shard.index < shard.count &&
+                     shard.count <= kMaxShards;
+  return valid ? absl::OkStatus()
+               : WrongCall("expected I/N, with I from 0 to N-1, and N up to {}", kMaxShards);
+}
+
+class ServeCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    options_.engine.hold = 30s;
+    DeclareKafka(flags, kafka_);
+    flags.Text("--state", "DIR", state_, "The folder that keeps this replica's facts").Required();
+    flags
+        .Add("--input", "TOPIC", "Read this topic, which must exist (default: PREFIX.events)",
+             [&](const std::string& list) {
+               for (const absl::string_view topic : absl::StrSplit(list, ','))
+                 topics_.inputs.emplace_back(topic);
+               return absl::OkStatus();
+             })
+        .Repeated();
+    flags.Text("--prefix", "NAME", topics_.prefix, "What the names of Kith's topics start with");
+    flags.Add("--shard", "I/N", "Be replica I of N (default 0/1)",
+              [&](const std::string& text) { return ParseShard(text, options_.engine.shard); });
+    flags.Choice("--output-format", options_.json, {{"protobuf", false}, {"json", true}},
+                 "The form of published values (default protobuf)");
+    flags.Switch("--publish-ties", options_.engine.publish_ties, "Also publish each tie's counts");
+    DeclareEngine(flags, options_.engine);
+    flags.Span("--hold", options_.engine.hold,
+               "How long a loss caused by removals waits for an erasure");
+    flags.Moment("--changes-after", options_.changes_after,
+                 "Publish no change up to this event time, as over a backfill");
+    flags.Span("--commit-interval", options_.commit_interval,
+               "The least time between transactions");
+    flags.Span("--purge-interval", options_.purge_interval,
+               "How long erasures gather before the state folder is rewritten");
+    flags.Switch("--accept-partial-graph", options_.accept_partial_graph,
+                 "Start on an input whose beginning has expired");
+  }
+
+  absl::Status Run() override {
+    const std::atomic<bool>& stop = CatchStopSignals();
+    LogAsService();
+    kafka_.stop = &stop;
+    topics_.json = options_.json;
+    topics_.shard = options_.engine.shard.index;
+    options_.engine.ties = false;  // only `run` reads them from the state
+    KITH_ASSIGN_OR_RETURN(broker_, ConnectToKafka(kafka_, topics_));
+    KITH_ASSIGN_OR_RETURN(disk_, OpenDisk(state_));
+    const auto background = [](std::function<void()> job) { std::thread(std::move(job)).detach(); };
+    Replica& replica = replica_.emplace(options_, *broker_, *disk_, background, WallClock());
+    KITH_RETURN_IF_ERROR(replica.Load());
+
+    while (!stop) {
+      const absl::StatusOr<Duration> pause = replica.Turn(WallClock());
+      if (absl::IsCancelled(pause.status())) break;
+      KITH_RETURN_IF_ERROR(pause.status());
+      std::this_thread::sleep_for(*pause);
+    }
+    KITH_RETURN_IF_ERROR(replica.Stop());
+    Log("stopped");
+    return absl::OkStatus();
+  }
+
+ private:
+  KafkaSettings kafka_;
+  TopicSettings topics_;
+  std::string state_;
+  ReplicaOptions options_;
+  std::unique_ptr<Broker> broker_;
+  std::unique_ptr<Disk> disk_;
+  std::optional<Replica> replica_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewServeCommand() { return std::make_unique<ServeCommand>(); }
+
+}  // namespace kith

@@ -1,0 +1,53 @@
+#include "app/command.h"
+#include "base/log.h"
+#include "stream/codec/encoder.h"
+#include "stream/files/output_folder.h"
+#include "study/town.h"
+
+namespace kith {
+namespace {
+
+constexpr std::uint64_t kEventsPerProgress = 1 << 16;
+
+class SimulateCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    DeclareTown(flags, town_);
+    flags.Text("--out", "DIR", out_, "The folder for events.jsonl, couples.csv and households.csv")
+        .Required();
+  }
+
+  absl::Status Run() override {
+    OutputFolder folder(out_);
+    TownTruth truth;
+    folder.Write("events.jsonl", [&](OutputFolder::Append append) {
+      truth = SimulateTown(town_, [&](const Event& event) {
+        append(ToJson(ToMessage(event)) + '\n');
+        if (event.stamp.position % kEventsPerProgress == 0)
+          ShowProgress(fmt::format("simulating: {} events", event.stamp.position));
+      });
+    });
+    folder.Write("couples.csv", [&](OutputFolder::Append append) {
+      append("a,b\n");
+      for (const auto& couple : truth.couples) {
+        if (!couple.until) append(fmt::format("{},{}\n", couple.a, couple.b));
+      }
+    });
+    folder.Write("households.csv", [&](OutputFolder::Append append) {
+      append("id,household\n");
+      for (const auto& resident : truth.residents)
+        append(fmt::format("{},home{}\n", resident.id, resident.household));
+    });
+    return folder.Commit();
+  }
+
+ private:
+  TownOptions town_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewSimulateCommand() { return std::make_unique<SimulateCommand>(); }
+
+}  // namespace kith

@@ -1,0 +1,58 @@
+#include <cstdio>
+
+#include "app/command.h"
+#include "base/text.h"
+#include "stream/codec/decoder.h"
+#include "stream/codec/encoder.h"
+#include "stream/kafka/kafka.h"
+
+namespace kith {
+namespace {
+
+class TailCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    flags.Text("topic", "TOPIC", topic_, "One of Kith's topics, or a topic of events").Required();
+    DeclareKafka(flags, kafka_);
+    flags.Switch("--exit-at-end", exit_at_end_, "Stop at the end that the topic has now");
+  }
+
+  absl::Status Run() override {
+    if (!exit_at_end_) kafka_.stop = &CatchStopSignals();
+    for (const Topic topic : kAllTopics) {
+      if (topic_.ends_with("." + NameOf(topic))) value_ = NewValue(topic);
+    }
+    return TailTopic(kafka_, topic_, exit_at_end_, [&](const Fetched& record) {
+      if (!record.at_end) {
+        const bool readable = record.key && IsUtf8(*record.key);
+        fmt::print("{{\"key\":{},{}}}\n", readable ? AsJson(*record.key) : "null",
+                   Value(record.value));
+      }
+      if (!exit_at_end_) std::ignore = std::fflush(stdout);
+      return absl::OkStatus();
+    });
+  }
+
+ private:
+  std::string Value(std::optional<std::string_view> bytes) {
+    if (!bytes) return R"("value":null)";
+    if (value_)
+      return Parse(*bytes, *value_) ? R"("value":)" + ToJson(*value_)
+                                    : R"("error":"not a record of Kith's")";
+    const absl::StatusOr<Event> event = decoder_.FromRecord(*bytes);
+    return event.ok() ? R"("value":)" + ToJson(ToMessage(*event))
+                      : R"("error":)" + AsJson(MessageOf(event.status()));
+  }
+
+  std::string topic_;
+  KafkaSettings kafka_;
+  bool exit_at_end_ = false;
+  std::unique_ptr<Message> value_;  // null for a topic of events
+  EventDecoder decoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> NewTailCommand() { return std::make_unique<TailCommand>(); }
+
+}  // namespace kith

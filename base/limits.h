@@ -1,0 +1,14 @@
+// The limits on input. A record past one is a bad record; docs/events.md lists them for users.
+#pragma once
+
+#include <cstddef>
+
+namespace kith {
+
+inline constexpr std::size_t kMaxIdBytes = 256;  // also an attribute's name, a kind, a household
+inline constexpr std::size_t kMaxRecordBytes = 1 << 20;
+inline constexpr std::size_t kMaxAttributes = 1'000;
+inline constexpr std::size_t kMaxAttributeBytes = 64 << 10;
+inline constexpr std::size_t kMaxJsonDepth = 32;
+
+}  // namespace kith

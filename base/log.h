@@ -1,0 +1,30 @@
+// Logs and the progress line, on standard error. Neither may hold an id or an attribute.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace kith {
+
+// Puts a time and a level before each line, as a service should. Commands log bare lines.
+void LogAsService();
+
+void LogLine(bool warning, std::string_view line);
+
+template <class... Args>
+void Log(fmt::format_string<Args...> format, Args&&... args) {
+  LogLine(false, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+void Warn(fmt::format_string<Args...> format, Args&&... args) {
+  LogLine(true, fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Shows what is under way on one line that the next call, or log line, replaces. Empty text
+// clears it. Does nothing unless standard error is a terminal.
+void ShowProgress(std::string_view text);
+
+}  // namespace kith

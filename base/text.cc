@@ -1,0 +1,65 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+#include <simdjson.h>
+#include <utf8proc.h>
+#include <xxhash.h>
+
+namespace kith {
+
+bool IsUtf8(std::string_view text) {
+  return std::ranges::all_of(text, absl::ascii_isascii) || simdjson::validate_utf8(text);
+}
+
+std::string_view Trimmed(std::string_view text) {
+  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {trimmed.data(), trimmed.size()};
+}
+
+std::string Folded(std::string_view text) {
+  std::string folded(text);
+  if (std::ranges::all_of(text, absl::ascii_isascii)) {
+    absl::AsciiStrToLower(&folded);
+  } else {
+    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> result(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(folded.c_str())),
+        std::free);
+    if (result) folded = reinterpret_cast<const char*>(result.get());
+  }
+  absl::RemoveExtraAsciiWhitespace(&folded);
+  return folded;
+}
+
+std::string Keyword(std::string_view text) {
+  std::string keyword = Folded(text);
+  std::ranges::replace_if(keyword, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return keyword;
+}
+
+std::string AsJson(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') json += '\\';
+    if (static_cast<unsigned char>(c) < 0x20) {
+      json += fmt::format("\\u{:04x}", static_cast<int>(c));
+    } else {
+      json += c;
+    }
+  }
+  return json + '"';
+}
+
+std::string PairAsJson(std::string_view a, std::string_view b) {
+  return fmt::format("[{},{}]", AsJson(a), AsJson(b));
+}
+
+std::uint64_t StableHash(std::string_view text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+}  // namespace kith

@@ -1,0 +1,207 @@
+#include "state/disk.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <absl/cleanup/cleanup.h>
+#include <rocksdb/db.h>
+#include <rocksdb/memtablerep.h>
+#include <rocksdb/sst_file_reader.h>
+#include <rocksdb/sst_file_writer.h>
+
+namespace kith {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each write deletes the marker of the one before it, and leaves its own. Two markers show a write
+// lost in between, as when a backup reads the logs while the service retires one.
+constexpr char kMarker = '~';
+constexpr int kBackupAttempts = 10;
+
+std::string Marker(std::uint64_t number) { return kMarker + std::to_string(number); }
+
+absl::Status Explain(const rocksdb::Status& status, const fs::path& path) {
+  if (status.ok()) return absl::OkStatus();
+  if (status.IsNoSpace()) {
+    return Failure("the disk of {} is full. Nothing is lost: make room, and start again",
+                   path.string());
+  }
+  // RocksDB's own words name files and checksums, never values.
+  if (status.IsCorruption()) {
+    return Failure("{} is damaged ({}). Restore a good backup, or start with an empty folder",
+                   path.string(), status.ToString());
+  }
+  return Failure("cannot use {}: {}", path.string(), status.ToString());
+}
+
+rocksdb::Options StoreOptions() {
+  rocksdb::Options options;
+  options.compression = rocksdb::kNoCompression;  // so that grep can check an erasure
+  options.keep_log_file_num = 2;
+  options.stats_dump_period_sec = 0;
+  // The default would drop, in silence, all that follows a damaged record of the log.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  return options;
+}
+
+// Visits every entry but the marker, and returns that marker's number.
+absl::StatusOr<std::uint64_t> ScanEntries(rocksdb::Iterator* owned, const fs::path& path,
+                                          Disk::Visit visit) {
+  const std::unique_ptr<rocksdb::Iterator> entry(owned);
+  std::uint64_t marker = 0;
+  for (entry->SeekToFirst(); entry->Valid(); entry->Next()) {
+    const std::string_view key = entry->key().ToStringView();
+    if (!key.starts_with(kMarker)) {
+      KITH_RETURN_IF_ERROR(visit(key, entry->value().ToStringView()));
+    } else if (std::exchange(marker,
+                             std::strtoull(std::string(key.substr(1)).c_str(), nullptr, 10))) {
+      return Explain(rocksdb::Status::Corruption("a write is missing"), path);
+    }
+  }
+  KITH_RETURN_IF_ERROR(Explain(entry->status(), path));
+  return marker;
+}
+
+rocksdb::ReadOptions ReadOnce() {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  return options;
+}
+
+class RocksDisk final : public Disk {
+ public:
+  explicit RocksDisk(fs::path folder) : folder_(std::move(folder)) {}
+  RocksDisk(const RocksDisk&) = delete;
+  RocksDisk& operator=(const RocksDisk&) = delete;
+  ~RocksDisk() override {
+    db_.reset();
+    if (lock_ >= 0) close(lock_);
+  }
+
+  absl::Status Open() {
+    std::error_code error;
+    if (fs::create_directories(folder_, error))
+      fs::permissions(folder_, fs::perms::owner_all, error);
+    // RocksDB has a lock too, but rotates the owner's log before it tries that.
+    lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock_ < 0) {
+      return Failure("cannot open the state folder {}: {}", folder_.string(),
+                     error ? error.message() : std::generic_category().message(errno));
+    }
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
+      return Failure("another process is using the state folder {}", folder_.string());
+    }
+
+    rocksdb::Options options = StoreOptions();
+    options.create_if_missing = true;
+    // Kith reads the store only when it starts, so sorting can wait for the flush.
+    options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
+    options.allow_concurrent_memtable_write = false;
+    rocksdb::DB* db = nullptr;
+    KITH_RETURN_IF_ERROR(Explain(rocksdb::DB::Open(options, folder_, &db), folder_));
+    db_.reset(db);
+    return absl::OkStatus();
+  }
+
+  absl::Status Write(absl::FunctionRef<void(Put)> fill, bool sync) override {
+    rocksdb::WriteBatch batch;
+    fill([&](std::string_view key, std::optional<std::string_view> value) {
+      value ? batch.Put(key, *value) : batch.Delete(key);
+    });
+    batch.Delete(Marker(marker_));
+    batch.Put(Marker(++marker_), "");
+    rocksdb::WriteOptions options;
+    options.sync = sync;
+    return Explain(db_->Write(options, &batch), folder_);
+  }
+
+  absl::Status Scan(Visit visit) override {
+    KITH_ASSIGN_OR_RETURN(marker_, ScanEntries(db_->NewIterator(ReadOnce()), folder_, visit));
+    return absl::OkStatus();
+  }
+
+  absl::Status Purge(char prefix) override {
+    KITH_RETURN_IF_ERROR(Explain(db_->Flush({}), folder_));  // which retires the logs
+    const char next = static_cast<char>(prefix + 1);
+    const rocksdb::Slice first(&prefix, 1);
+    const rocksdb::Slice last(&next, 1);
+    rocksdb::CompactRangeOptions options;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    return Explain(db_->CompactRange(options, &first, &last), folder_);
+  }
+
+  absl::Status Ingest(const fs::path& file) {
+    rocksdb::IngestExternalFileOptions options;
+    options.write_global_seqno = false;
+    return Explain(db_->IngestExternalFile({file}, options), folder_);
+  }
+
+ private:
+  fs::path folder_;
+  int lock_ = -1;
+  std::unique_ptr<rocksdb::DB> db_;
+  std::uint64_t marker_ = 0;
+};
+
+absl::Status CopyEntries(const fs::path& folder, const fs::path& file) {
+  const rocksdb::Options options = StoreOptions();
+  rocksdb::DB* opened = nullptr;
+  KITH_RETURN_IF_ERROR(Explain(rocksdb::DB::OpenForReadOnly(options, folder, &opened), folder));
+  const std::unique_ptr<rocksdb::DB> db(opened);
+
+  rocksdb::SstFileWriter writer({}, options);
+  KITH_RETURN_IF_ERROR(Explain(writer.Open(file), file));
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  const auto copy = [&](std::string_view key, std::string_view value) {
+    return Explain(writer.Put(key, value), file);
+  };
+  KITH_RETURN_IF_ERROR(ScanEntries(db->NewIterator(ReadOnce()), folder, copy).status());
+  return Explain(writer.Finish(), file);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Disk>> OpenDisk(const fs::path& folder) {
+  auto disk = std::make_unique<RocksDisk>(folder);
+  KITH_RETURN_IF_ERROR(disk->Open());
+  return disk;
+}
+
+absl::Status BackUpDisk(const fs::path& folder, const fs::path& file) {
+  std::error_code error;
+  if (!fs::exists(folder / "CURRENT", error)) {
+    return Failure("{} is not a state folder", folder.string());
+  }
+  const fs::path partial = file.string() + ".partial";
+  const absl::Cleanup tidy = [&] { fs::remove(partial, error); };
+  absl::Status status;
+  // A running service may retire a file between our listing and our opening it.
+  for (int attempt = 0; attempt < kBackupAttempts; ++attempt) {
+    status = CopyEntries(folder, partial);
+    if (status.ok()) break;
+  }
+  KITH_RETURN_IF_ERROR(status);
+  fs::rename(partial, file, error);
+  return error ? Failure("cannot write {}: {}", file.string(), error.message()) : absl::OkStatus();
+}
+
+absl::Status RestoreDisk(const fs::path& file, const fs::path& folder) {
+  const rocksdb::Options options = StoreOptions();
+  rocksdb::SstFileReader reader(options);
+  rocksdb::Status status = reader.Open(file);
+  if (status.ok()) status = reader.VerifyChecksum();
+  if (!status.ok()) {
+    return Failure("{} is not a whole Kith backup: {}", file.string(), status.ToString());
+  }
+
+  RocksDisk disk(folder);
+  KITH_RETURN_IF_ERROR(disk.Open());
+  KITH_RETURN_IF_ERROR(disk.Scan([&](std::string_view, std::string_view) {
+    return Failure("{} already holds state. Restore into an empty folder", folder.string());
+  }));
+  return disk.Ingest(file);
+}
+
+}  // namespace kith

@@ -1,0 +1,41 @@
+// A sorted map of bytes that outlives the process.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <absl/functional/function_ref.h>
+
+#include "base/status.h"
+
+namespace kith {
+
+class Disk {
+ public:
+  // An empty value deletes the key.
+  using Put = absl::FunctionRef<void(std::string_view key, std::optional<std::string_view> value)>;
+  using Visit = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
+
+  virtual ~Disk() = default;
+
+  // Writes all that `fill` puts, or nothing. A crash of the machine may lose the latest writes,
+  // back to the last with `sync`.
+  virtual absl::Status Write(absl::FunctionRef<void(Put)> fill, bool sync) = 0;
+  // Visits every entry, in the order of the keys.
+  virtual absl::Status Scan(Visit visit) = 0;
+  // Rewrites the files, so that none holds an older value of a key that starts with `prefix`.
+  virtual absl::Status Purge(char prefix) = 0;
+};
+
+// RocksDB in `folder`, which is created if need be. Fails if another process has it open.
+absl::StatusOr<std::unique_ptr<Disk>> OpenDisk(const std::filesystem::path& folder);
+
+// Copies the folder's entries as of one moment into one file, while a service may be writing.
+absl::Status BackUpDisk(const std::filesystem::path& folder, const std::filesystem::path& file);
+
+// Fills a new or empty folder from such a file. A damaged file leaves the folder as it was.
+absl::Status RestoreDisk(const std::filesystem::path& file, const std::filesystem::path& folder);
+
+}  // namespace kith

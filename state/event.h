@@ -1,0 +1,60 @@
+// An event, decoded and checked, as the engine takes it.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/time.h"
+
+namespace kith {
+
+namespace v1 {
+enum RelationshipStatus : int;  // defined in events.pb.h, a heavy header
+}
+
+// Of two events about one fact, the one with the greater stamp wins.
+struct Stamp {
+  Time time = Time::min();     // the event's own time, or one that stands in for it
+  std::uint64_t position = 0;  // where it was read; above 0 for every event
+
+  auto operator<=>(const Stamp&) const = default;
+};
+
+struct AttributeView {
+  std::string_view name, value;
+};
+
+// Owns nothing: its views last as long as the call that is given the event.
+struct Event {
+  enum class Kind : std::uint8_t {
+    kProfileCreated,
+    kFriendshipCreated,
+    kFriendshipRemoved,
+    kInteraction,
+    kRelationshipDeclared,
+    kHouseholdDeclared,
+    kConsentChanged,
+    kProfileDeleted,
+  };
+
+  Kind kind{};
+  bool timed = false;    // stamp.time is the event's own, so it is evidence
+  bool allowed = false;  // kConsentChanged
+  v1::RelationshipStatus status{};
+  Stamp stamp{};
+  std::string_view id{};     // the profile, or `a`
+  std::string_view other{};  // `b`, or the declared partner
+  std::string_view label{};  // an interaction's kind, or the declared household
+  std::span<const AttributeView> attributes{};
+  std::optional<Time> created_at{};
+
+  bool is_about_pair() const {
+    return kind == Kind::kFriendshipCreated || kind == Kind::kFriendshipRemoved ||
+           kind == Kind::kInteraction;
+  }
+};
+
+}  // namespace kith

@@ -1,0 +1,224 @@
+#include "state/fact_store.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace kith {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr char kHeader = 'a', kErased = 'e', kFriendship = 'f', kInteraction = 'i', kProfile = 'p';
+
+// A few fixed-width fields, one after another.
+class Packed {
+ public:
+  template <class... Fields>
+  explicit Packed(const Fields&... fields) {
+    ((std::memcpy(&bytes_[size_], &fields, sizeof fields), size_ += sizeof fields), ...);
+  }
+  std::string_view view() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, 24> bytes_{};
+  std::size_t size_ = 0;
+};
+
+// Takes fields off the front of `bytes`. False if it is too short.
+template <class... Fields>
+bool Unpack(std::string_view& bytes, Fields&... fields) {
+  if (bytes.size() < (sizeof fields + ...)) return false;
+  ((std::memcpy(&fields, bytes.data(), sizeof fields), bytes.remove_prefix(sizeof fields)), ...);
+  return true;
+}
+
+// To and from big-endian.
+std::uint64_t Swapped(std::uint64_t number) { return __builtin_bswap64(number); }
+std::uint32_t Swapped(std::uint32_t number) { return __builtin_bswap32(number); }
+
+std::int64_t Nanos(Time time) { return time.time_since_epoch().count(); }
+Time FromNanos(std::int64_t nanos) { return Time(Duration(nanos)); }
+
+void Encode(Stamp stamp, v1::StoredProfile::Stamp* stored) {
+  stored->set_time(Nanos(stamp.time));
+  stored->set_position(stamp.position);
+}
+
+Stamp Decode(const v1::StoredProfile::Stamp& stored) {
+  return {FromNanos(stored.time()), stored.position()};
+}
+
+std::string Encode(const std::string& name, const Profile* profile) {
+  v1::StoredProfile stored;
+  stored.set_id(name);
+  if (!profile) return stored.SerializeAsString();
+  if (profile->created_at) stored.set_created_at(Nanos(*profile->created_at));
+  Encode(profile->attributes_stamp, stored.mutable_attributes_stamp());
+  for (const Attribute& attribute : profile->attributes) {
+    auto* added = stored.add_attributes();
+    added->set_name(attribute.name);
+    added->set_value(attribute.value);
+  }
+  Encode(profile->consent_stamp, stored.mutable_consent_stamp());
+  stored.set_consents(profile->consents);
+  Encode(profile->relationship_stamp, stored.mutable_relationship_stamp());
+  stored.set_status(profile->status);
+  stored.set_partner(profile->partner);
+  Encode(profile->household_stamp, stored.mutable_household_stamp());
+  stored.set_household(profile->household);
+  return stored.SerializeAsString();
+}
+
+Profile Decode(const v1::StoredProfile& stored) {
+  Profile profile;
+  if (stored.has_created_at()) profile.created_at = FromNanos(stored.created_at());
+  profile.attributes_stamp = Decode(stored.attributes_stamp());
+  for (const auto& attribute : stored.attributes()) {
+    profile.attributes.push_back({attribute.name(), attribute.value()});
+  }
+  profile.adult_from = AdultFrom(profile.attributes);
+  profile.consent_stamp = Decode(stored.consent_stamp());
+  profile.consents = stored.consents();
+  profile.relationship_stamp = Decode(stored.relationship_stamp());
+  profile.status = stored.status();
+  profile.partner = stored.partner();
+  profile.household_stamp = Decode(stored.household_stamp());
+  profile.household = stored.household();
+  return profile;
+}
+
+absl::Status Damaged(std::string_view how) {
+  return Failure("the state folder is damaged: {}. Restore a backup, or start with an empty folder",
+                 how);
+}
+
+}  // namespace
+
+FactStore::FactStore(Disk& disk, Facts& facts)
+    : disk_(disk), facts_(facts), journal_(facts.journal_.emplace()) {}
+
+absl::StatusOr<v1::StoreHeader> FactStore::Load() {
+  v1::StoreHeader header;
+  KITH_RETURN_IF_ERROR(disk_.Scan(
+      [&](std::string_view key, std::string_view value) { return LoadEntry(key, value, header); }));
+  if (header.profiles() != facts_.names_.size() || header.erased() != facts_.names_.erased() ||
+      header.friendships() != facts_.friendships_.size()) {
+    return Damaged("records are missing");
+  }
+  std::erase_if(facts_.changes_.friendships, [&](const FriendshipChange& change) {
+    return !facts_.names_.Exists(change.a) || !facts_.names_.Exists(change.b);
+  });
+  if (header.has_now()) facts_.latest_ = FromNanos(header.now());
+  purge_due_ = header.purge_due();
+  return header;
+}
+
+absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
+                                  v1::StoreHeader& header) {
+  char kind = 0;
+  Unpack(key, kind);
+  if (kind == kHeader) {
+    if (!header.ParseFromArray(value.data(), static_cast<int>(value.size()))) {
+      return Damaged("its header does not parse");
+    }
+    if (header.version() > kStoreVersion) {
+      return Failure("the state folder has format {}, from a newer Kith; this one reads up to {}",
+                     header.version(), kStoreVersion);
+    }
+    return absl::OkStatus();
+  }
+  if (header.version() == 0) return Damaged("it has no header");
+
+  ErasureHash hash;
+  std::uint64_t pair = 0;
+  std::uint64_t time = 0;
+  std::uint64_t position = 0;
+  ProfileId id = 0;
+  ProfileId other = 0;
+  if (kind == kErased && Unpack(key, hash)) {
+    facts_.names_.RestoreErased(hash);
+  } else if (kind == kFriendship && Unpack(key, pair) && Unpack(value, time, position)) {
+    const Stamp stamp{FromNanos(static_cast<std::int64_t>(time)), position / 2};
+    const bool present = position % 2 == 1;
+    pair = Swapped(pair);
+    if (facts_.friendships_.empty()) facts_.friendships_.reserve(header.friendships());
+    facts_.friendships_.try_emplace(pair, stamp, present);
+    if (present) facts_.changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), 1});
+  } else if (kind == kInteraction && Unpack(key, time, position) && Unpack(value, id, other)) {
+    const Stamp stamp{FromNanos(static_cast<std::int64_t>(Swapped(time))), Swapped(position)};
+    facts_.interactions_.try_emplace(stamp, Interaction{id, other, std::string(value)});
+  } else if (kind != kProfile || !Unpack(key, id) || !LoadProfile(Swapped(id), value)) {
+    return Damaged("a record does not parse");
+  }
+  return absl::OkStatus();
+}
+
+bool FactStore::LoadProfile(ProfileId id, std::string_view value) {
+  v1::StoredProfile stored;
+  if (id != facts_.names_.size() ||
+      !stored.ParseFromArray(value.data(), static_cast<int>(value.size()))) {
+    return false;
+  }
+  facts_.names_.Restore(stored.id());
+  facts_.changes_.profiles.Insert(id);
+  if (stored.has_attributes_stamp()) {
+    facts_.profiles_.resize(id + 1);
+    facts_.profiles_[id] = std::make_unique<Profile>(Decode(stored));
+    facts_.has_birth_dates_ |= facts_.profiles_[id]->adult_from.has_value();
+  }
+  return true;
+}
+
+absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
+  facts_.Flush();
+  purge_due_ = purge_due();
+  header.set_version(kStoreVersion);
+  if (facts_.latest_) header.set_now(Nanos(*facts_.latest_));
+  header.set_purge_due(purge_due_);
+  header.set_profiles(facts_.names_.size());
+  header.set_friendships(facts_.friendships_.size());
+  header.set_erased(facts_.names_.erased());
+
+  const auto fill = [&](Disk::Put put) {
+    put(Packed(kHeader).view(), header.SerializeAsString());
+    for (const ErasureHash& hash : journal_.erasures) put(Packed(kErased, hash).view(), "");
+    for (const auto& [pair, fact] : journal_.friendships) {
+      const Packed key(kFriendship, Swapped(pair));
+      if (!fact) {
+        put(key.view(), std::nullopt);
+        continue;
+      }
+      const std::uint64_t position = 2 * fact->stamp().position + (fact->present ? 1 : 0);
+      put(key.view(), Packed(Nanos(fact->time), position).view());
+    }
+    for (const auto& [stamp, interaction] : journal_.interactions) {
+      const Packed key(kInteraction, Swapped(static_cast<std::uint64_t>(Nanos(stamp.time))),
+                       Swapped(stamp.position));
+      if (!interaction) {
+        put(key.view(), std::nullopt);
+        continue;
+      }
+      put(key.view(),
+          std::string(Packed(interaction->from, interaction->to).view()) + interaction->kind);
+    }
+    for (const ProfileId id : journal_.profiles) {
+      const Profile* profile = id < facts_.profiles_.size() ? facts_.profiles_[id].get() : nullptr;
+      put(Packed(kProfile, Swapped(id)).view(), Encode(facts_.names_[id], profile));
+    }
+  };
+  KITH_RETURN_IF_ERROR(disk_.Write(fill, sync));
+  journal_.Clear();
+  return absl::OkStatus();
+}
+
+absl::Status FactStore::Purge(const v1::StoreHeader& header) {
+  facts_.Flush();
+  facts_.SweepErased();
+  KITH_RETURN_IF_ERROR(Save(header, true));
+  KITH_RETURN_IF_ERROR(disk_.Purge(kProfile));
+  purge_due_ = false;
+  return Save(header, false);
+}
+
+}  // namespace kith

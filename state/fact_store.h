@@ -1,0 +1,48 @@
+// Keeps the facts on a disk, together with the input positions that they reflect.
+//
+// Format 1. Numbers in keys are big-endian, and those in values little-endian.
+//   'a'                          the StoreHeader
+//   'e' hash                     an erased id
+//   'f' profile, profile         a friendship: time, then twice the position plus one if present
+//   'i' time, position           an interaction: from, to, kind
+//   'p' profile                  a StoredProfile
+// Ids and attributes are in 'p' values alone, so erasure need rewrite only those.
+#pragma once
+
+#include "kith/v1/progress.pb.h"
+#include "state/disk.h"
+#include "state/facts.h"
+
+namespace kith {
+
+inline constexpr std::uint32_t kStoreVersion = 1;
+
+class FactStore {
+ public:
+  // Both must outlive the store, and `facts` must be empty.
+  FactStore(Disk& disk, Facts& facts);
+
+  // Fills the facts, and returns what they amount to: an empty header for an empty disk.
+  absl::StatusOr<v1::StoreHeader> Load();
+
+  // Writes what has changed, with the history and positions of `header`, in one batch.
+  absl::Status Save(v1::StoreHeader header, bool sync);
+
+  // Saves, and then removes all trace of erased profiles from the files.
+  absl::Status Purge(const v1::StoreHeader& header);
+
+  std::size_t unsaved() const { return journal_.size(); }
+  // Whether the files hold, or would on the next save, something that was erased.
+  bool purge_due() const { return purge_due_ || !journal_.erasures.empty(); }
+
+ private:
+  absl::Status LoadEntry(std::string_view key, std::string_view value, v1::StoreHeader& header);
+  bool LoadProfile(ProfileId id, std::string_view value);
+
+  Disk& disk_;
+  Facts& facts_;
+  Journal& journal_;
+  bool purge_due_ = false;
+};
+
+}  // namespace kith

@@ -1,0 +1,216 @@
+#include "state/facts.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "kith/v1/events.pb.h"
+
+namespace kith {
+namespace {
+
+constexpr std::size_t kFriendshipsPerLookup = 32;
+
+// Moves a fact's stamp on, if the event is newer.
+bool Supersedes(const Event& event, Stamp& stamp) {
+  if (event.stamp <= stamp) return false;
+  stamp = event.stamp;
+  return true;
+}
+
+std::vector<Attribute> Tidied(std::span<const AttributeView> given) {
+  std::vector<Attribute> attributes;
+  for (const auto [name, value] : given) {
+    if (!Trimmed(value).empty()) attributes.push_back({Keyword(name), std::string(Trimmed(value))});
+  }
+  std::ranges::sort(attributes);
+  const auto repeats = std::ranges::unique(attributes, {}, &Attribute::name);
+  attributes.erase(repeats.begin(), repeats.end());
+  return attributes;
+}
+
+}  // namespace
+
+void FactChanges::Clear() {
+  friendships.clear();
+  profiles.Clear();
+  standings.Clear();
+  erasures.clear();
+}
+
+std::size_t Journal::size() const {
+  return profiles.size() + friendships.size() + interactions.size() + erasures.size();
+}
+
+void Journal::Clear() {
+  profiles.Clear();
+  friendships.clear();
+  interactions.clear();
+  erasures.clear();
+}
+
+void Facts::Apply(const Event& event) {
+  using enum Event::Kind;
+  if (event.timed && event.stamp.time > latest_) latest_ = event.stamp.time;
+  if (event.is_about_pair()) return ApplyPair(event);
+  if (event.kind == kProfileDeleted) return Erase(event.id);
+
+  const ProfileId id = Mention(event.id);
+  if (event.kind == kRelationshipDeclared) return ApplyRelationship(id, event);
+  if (id == kNobody) return;
+  if (event.kind == kProfileCreated) return ApplyAttributes(id, event);
+
+  Profile& profile = Edit(id);
+  if (event.kind == kConsentChanged) {
+    const bool before = Consents(id);
+    if (Supersedes(event, profile.consent_stamp)) profile.consents = event.allowed;
+    if (Consents(id) != before) changes_.standings.Insert(id);
+  } else if (Supersedes(event, profile.household_stamp)) {
+    profile.household = event.label;
+  }
+}
+
+void Facts::Flush() {
+  FlushFriendships();
+  FollowClock();
+}
+
+const Profile& Facts::profile(ProfileId id) const {
+  static const Profile only_mentioned;
+  return id < profiles_.size() && profiles_[id] ? *profiles_[id] : only_mentioned;
+}
+
+Time Facts::now() const {
+  return latest_ ? *latest_ : std::chrono::floor<std::chrono::days>(today_);
+}
+
+bool Facts::Consents(ProfileId id) const {
+  if (!names_.Exists(id)) return false;
+  const Profile& known = profile(id);
+  return known.consent_stamp == Stamp() ? !opt_in_ : known.consents;
+}
+
+ProfileId Facts::Mention(std::string_view name) {
+  const ProfileId next = names_.size();
+  const ProfileId id = names_.Intern(name);
+  if (id == next) {
+    changes_.profiles.Insert(id);
+    if (journal_) journal_->profiles.Insert(id);
+  }
+  return id;
+}
+
+Profile& Facts::Edit(ProfileId id) {
+  changes_.profiles.Insert(id);
+  if (journal_) journal_->profiles.Insert(id);
+  if (id >= profiles_.size()) profiles_.resize(id + 1);
+  if (!profiles_[id]) profiles_[id] = std::make_unique<Profile>();
+  return *profiles_[id];
+}
+
+void Facts::ApplyPair(const Event& event) {
+  if (event.id == event.other) {
+    self_friendships_ += event.kind == Event::Kind::kInteraction ? 0 : 1;
+    return;
+  }
+  // Mention both ends even if one is erased, as would have happened in another order of arrival.
+  const ProfileId a = Mention(event.id);
+  const ProfileId b = Mention(event.other);
+  if (a == kNobody || b == kNobody) return;
+
+  if (event.kind != Event::Kind::kInteraction) {
+    pending_.push_back(
+        {PairKey(a, b), {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
+    if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
+  } else if (event.timed && event.stamp.time > now() - kInteractionWindow) {
+    const auto [entry, is_new] =
+        interactions_.try_emplace(event.stamp, Interaction{a, b, Keyword(event.label)});
+    if (is_new && journal_) journal_->interactions.emplace_back(*entry);
+  }
+}
+
+void Facts::ApplyAttributes(ProfileId id, const Event& event) {
+  Profile& profile = Edit(id);
+  std::optional<Time> created_at = event.created_at;
+  if (!created_at && event.timed) created_at = event.stamp.time;
+  if (created_at && (!profile.created_at || created_at < profile.created_at)) {
+    profile.created_at = created_at;
+  }
+  if (!Supersedes(event, profile.attributes_stamp)) return;
+  profile.attributes = Tidied(event.attributes);
+  const std::optional<Time> adult_from = AdultFrom(profile.attributes);
+  if (std::exchange(profile.adult_from, adult_from) != adult_from) changes_.standings.Insert(id);
+  has_birth_dates_ |= adult_from > Time::min() && adult_from < Time::max();
+}
+
+void Facts::ApplyRelationship(ProfileId id, const Event& event) {
+  const bool names_partner = !event.other.empty() && event.other != event.id &&
+                             event.status != v1::unknown && event.status != v1::single;
+  ProfileId partner = names_partner ? Mention(event.other) : kNobody;
+  if (id == kNobody) return;
+  if (names_partner && partner == kNobody) partner = kSomeoneErased;
+
+  Profile& profile = Edit(id);
+  if (!Supersedes(event, profile.relationship_stamp)) return;
+  if ((profile.status == v1::single) != (event.status == v1::single)) changes_.standings.Insert(id);
+  profile.status = event.status;
+  profile.partner = partner;
+}
+
+void Facts::Erase(std::string_view name) {
+  const ProfileId id = names_.Find(name);
+  const ErasureHash hash = names_.Erase(name);
+  if (journal_) journal_->erasures.push_back(hash);
+  if (id == kNobody) return;
+  Edit(id);
+  profiles_[id].reset();
+  changes_.standings.Insert(id);
+  changes_.erasures.push_back({id, std::string(name)});
+}
+
+void Facts::FlushFriendships() {
+  for (const PendingFriendship& pending : pending_) friendships_.prefetch(pending.pair);
+  for (const auto& [pair, fact] : pending_) {
+    FriendshipFact& known = friendships_[pair];
+    if (fact.stamp() <= known.stamp()) continue;
+    if (fact.present != known.present) {
+      changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), fact.present ? 1 : -1});
+    }
+    known = fact;
+    if (journal_) journal_->friendships.emplace_back(pair, fact);
+  }
+  pending_.clear();
+}
+
+void Facts::FollowClock() {
+  while (!interactions_.empty() &&
+         interactions_.begin()->first.time <= now() - kInteractionWindow) {
+    if (journal_) journal_->interactions.emplace_back(interactions_.begin()->first, std::nullopt);
+    interactions_.erase(interactions_.begin());
+  }
+
+  // People come of age at midnight. The date can also go back, once: at the first event time.
+  const Time date = std::chrono::floor<std::chrono::days>(now());
+  const Time before = std::exchange(ages_checked_at_, date).value_or(date);
+  if (date == before || !has_birth_dates_) return;
+  for (ProfileId id = 0; id < profiles_.size(); ++id) {
+    if (IsMinor(id) != (profile(id).adult_from > before)) changes_.standings.Insert(id);
+  }
+}
+
+void Facts::SweepErased() {
+  const auto gone = [&](ProfileId a, ProfileId b) {
+    return !names_.Exists(a) || !names_.Exists(b);
+  };
+  absl::erase_if(friendships_, [&](const auto& entry) {
+    if (!gone(FirstOf(entry.first), SecondOf(entry.first))) return false;
+    if (journal_) journal_->friendships.emplace_back(entry.first, std::nullopt);
+    return true;
+  });
+  absl::erase_if(interactions_, [&](const auto& entry) {
+    if (!gone(entry.second.from, entry.second.to)) return false;
+    if (journal_) journal_->interactions.emplace_back(entry.first, std::nullopt);
+    return true;
+  });
+}
+
+}  // namespace kith

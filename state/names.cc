@@ -1,0 +1,71 @@
+#include "state/names.h"
+
+#include <algorithm>
+
+#include <sodium/crypto_shorthash_siphash24.h>
+#include <sodium/randombytes.h>
+
+namespace kith {
+
+std::string NewErasureKey() {
+  std::string key(crypto_shorthash_siphashx24_KEYBYTES, '\0');
+  randombytes_buf(key.data(), key.size());
+  return key;
+}
+
+Names::Names() : erasure_key_(NewErasureKey()) {}
+
+void Names::SetErasureKey(std::string_view key) {
+  erasure_key_ = key;
+  erasure_key_.resize(crypto_shorthash_siphashx24_KEYBYTES);
+}
+
+ProfileId Names::Intern(std::string_view name) {
+  if (const ProfileId id = Find(name); id != kNobody) return id;
+  if (!erased_.empty() && erased_.contains(Hash(name))) return kNobody;
+  Restore(std::string(name));
+  return size() - 1;
+}
+
+ProfileId Names::Find(std::string_view name) const {
+  const auto found = numbers_.find(absl::string_view(name.data(), name.size()));
+  return found == numbers_.end() ? kNobody : found->second;
+}
+
+ErasureHash Names::Erase(std::string_view name) {
+  const ErasureHash hash = Hash(name);
+  erased_.insert(hash);
+  if (const ProfileId id = Find(name); id != kNobody) {
+    numbers_.erase(std::exchange(names_[id], {}));
+  }
+  return hash;
+}
+
+void Names::Restore(std::string name) {
+  if (!name.empty()) numbers_.emplace(name, size());
+  names_.push_back(std::move(name));
+}
+
+std::vector<ProfileId> Names::Sorted() const {
+  std::vector<ProfileId> ids;
+  ids.reserve(numbers_.size());
+  for (ProfileId id = 0; id < size(); ++id) {
+    if (Exists(id)) ids.push_back(id);
+  }
+  Sort(ids);
+  return ids;
+}
+
+void Names::Sort(std::vector<ProfileId>& ids) const {
+  std::ranges::sort(ids, [&](ProfileId a, ProfileId b) { return names_[a] < names_[b]; });
+}
+
+ErasureHash Names::Hash(std::string_view name) const {
+  ErasureHash hash;
+  crypto_shorthash_siphashx24(hash.data(), reinterpret_cast<const unsigned char*>(name.data()),
+                              name.size(),
+                              reinterpret_cast<const unsigned char*>(erasure_key_.data()));
+  return hash;
+}
+
+}  // namespace kith

@@ -1,0 +1,60 @@
+// The ids that users give profiles, and their numbers.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "state/profile_id.h"
+
+namespace kith {
+
+// All that remains of an erased id.
+using ErasureHash = std::array<unsigned char, 16>;
+
+// A fresh secret for Names::SetErasureKey.
+std::string NewErasureKey();
+
+class Names {
+ public:
+  Names();
+
+  // Call it before the first erasure. Until then the key is a random one.
+  void SetErasureKey(std::string_view key);
+
+  // The profile's number, a new one if need be; kNobody if that id was erased.
+  ProfileId Intern(std::string_view name);
+  // kNobody if the id is unknown or erased.
+  ProfileId Find(std::string_view name) const;
+
+  // Forgets the id and refuses it from now on. Its number, if it had one, stays taken.
+  ErasureHash Erase(std::string_view name);
+
+  // For the store. Numbers come in order; an erased one has an empty name.
+  void Restore(std::string name);
+  void RestoreErased(const ErasureHash& hash) { erased_.insert(hash); }
+
+  const std::string& operator[](ProfileId id) const { return names_[id]; }
+  bool Exists(ProfileId id) const { return id < names_.size() && !names_[id].empty(); }
+  // One more than the greatest number.
+  ProfileId size() const { return static_cast<ProfileId>(names_.size()); }
+  std::size_t erased() const { return erased_.size(); }
+
+  // Every profile that exists, bytewise by id.
+  std::vector<ProfileId> Sorted() const;
+  void Sort(std::vector<ProfileId>& ids) const;
+
+ private:
+  ErasureHash Hash(std::string_view name) const;
+
+  std::vector<std::string> names_;
+  absl::flat_hash_map<std::string, ProfileId> numbers_;
+  absl::flat_hash_set<ErasureHash> erased_;
+  std::string erasure_key_;
+};
+
+}  // namespace kith

@@ -1,0 +1,41 @@
+#include "state/state.h"
+
+namespace kith {
+namespace {
+
+constexpr std::size_t kBacklogChanges = 4'000'000;
+
+}  // namespace
+
+void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Path path) {
+  facts_.Flush();
+  for (ProfileId id = graph_.lists().size(); id < names().size(); ++id) {
+    graph_.AddProfile(!tracks_ || tracks_(names()[id]));
+  }
+  FactChanges& changes = facts_.changes();
+  if (!changes.erasures.empty()) EndFriendshipsOfErased(changes);
+  graph_.Apply(changes.friendships, touched_, path);
+  observe({changes, touched_});
+  changes.Clear();
+  touched_.Clear();
+}
+
+bool State::Backlogged() const {
+  return facts_.changes().friendships.size() > kBacklogChanges + 4 * graph_.lists().friendships();
+}
+
+// Whatever this step said of an erased profile, its friendships from before the step now end.
+void State::EndFriendshipsOfErased(FactChanges& changes) const {
+  std::erase_if(changes.friendships, [&](const FriendshipChange& change) {
+    return !names().Exists(change.a) || !names().Exists(change.b);
+  });
+  for (const FactChanges::Erasure& erased : changes.erasures) {
+    for (const Friend& other : graph_.lists()[erased.id]) {
+      if (names().Exists(other.id) || erased.id < other.id) {
+        changes.friendships.push_back({erased.id, other.id, -1});
+      }
+    }
+  }
+}
+
+}  // namespace kith

@@ -1,0 +1,58 @@
+// The facts, and the graph that follows from them. Events gather until Step() counts them in.
+#pragma once
+
+#include <functional>
+
+#include <absl/functional/function_ref.h>
+
+#include "state/facts.h"
+#include "state/graph.h"
+
+namespace kith {
+
+struct StateOptions {
+  std::uint32_t max_ego = kDefaultMaxEgo;
+  bool opt_in = false;
+  // Whether this replica keeps the circle of the profile with that id. Unset, it keeps them all.
+  std::function<bool(std::string_view)> tracks{};
+};
+
+// What one step changed.
+struct StepChanges {
+  const FactChanges& facts;  // its friendships include those ended by erasures
+  const ProfileSet& circles;
+};
+
+class State {
+ public:
+  State(StateOptions options, Time today)
+      : facts_(options.opt_in, today),
+        graph_(options.max_ego),
+        tracks_(std::move(options.tracks)) {}
+
+  void Apply(const Event& event) { facts_.Apply(event); }
+
+  // Makes the graph agree with the facts, and then tells `observe` what changed.
+  void Step(absl::FunctionRef<void(const StepChanges&)> observe,
+            Graph::Path path = Graph::Path::kCheaper);
+
+  // Whether so many changes wait that a step now would save memory and cost little.
+  bool Backlogged() const;
+
+  // Read the two together only right after a step.
+  const Facts& facts() const { return facts_; }
+  const Graph& graph() const { return graph_; }
+  const Names& names() const { return facts_.names(); }
+
+  Facts& mutable_facts() { return facts_; }
+
+ private:
+  void EndFriendshipsOfErased(FactChanges& changes) const;
+
+  Facts facts_;
+  Graph graph_;
+  std::function<bool(std::string_view)> tracks_;
+  ProfileSet touched_;
+};
+
+}  // namespace kith

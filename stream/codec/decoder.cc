@@ -1,0 +1,156 @@
+#include "stream/codec/decoder.h"
+
+#include <algorithm>
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/stubs/logging.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "kith/v1/events.pb.h"
+#include "stream/codec/json_event.h"
+
+namespace kith {
+namespace {
+
+absl::Status CheckText(std::string_view what, std::string_view text, std::size_t limit) {
+  if (text.size() > limit) return BadInput("{} is longer than {} bytes", what, limit);
+  if (IsUtf8(text)) return absl::OkStatus();
+  return BadInput("{} is not UTF-8: save the text in that encoding", what);
+}
+
+absl::StatusOr<Time> FromTimestamp(const google::protobuf::Timestamp& time) {
+  if (time.nanos() < 0 || time.nanos() >= 1'000'000'000) return BadInput("a time has bad nanos");
+  return TimeFromUnix(time.seconds(), time.nanos());
+}
+
+// The frame is a 0, a four-byte schema id and, before protobuf, a counted list of zigzag varints.
+absl::StatusOr<std::string_view> WithoutRegistryFrame(std::string_view bytes) {
+  constexpr std::size_t kHeadBytes = 5;
+  bytes.remove_prefix(std::min(kHeadBytes, bytes.size()));
+  if (bytes.starts_with('{')) return bytes;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  std::uint32_t count = 0;
+  bool whole = stream.ReadVarint32(&count) && count % 2 == 0;
+  for (std::uint32_t index = 0; whole && count > 0; count -= 2) whole = stream.ReadVarint32(&index);
+  if (!whole) return BadInput("broken Schema Registry framing");
+  return bytes.substr(stream.CurrentPosition());
+}
+
+}  // namespace
+
+absl::Status Check(const Event& event) {
+  if (Trimmed(event.id).empty() || (event.is_about_pair() && Trimmed(event.other).empty())) {
+    return BadInput("an id is empty");
+  }
+  KITH_RETURN_IF_ERROR(CheckText("an id", event.id, kMaxIdBytes));
+  KITH_RETURN_IF_ERROR(CheckText("an id", event.other, kMaxIdBytes));
+  KITH_RETURN_IF_ERROR(CheckText("a kind or household", event.label, kMaxIdBytes));
+  if (event.attributes.size() > kMaxAttributes) {
+    return BadInput("a profile has more than {} attributes", kMaxAttributes);
+  }
+  for (const auto [name, value] : event.attributes) {
+    KITH_RETURN_IF_ERROR(CheckText("an attribute's name", name, kMaxIdBytes));
+    KITH_RETURN_IF_ERROR(CheckText("an attribute", value, kMaxAttributeBytes));
+  }
+  return absl::OkStatus();
+}
+
+class EventDecoder::Protobuf {
+ public:
+  absl::StatusOr<Event> Decode(std::string_view bytes) {
+    arena_.Reset();
+    auto& message = *google::protobuf::Arena::CreateMessage<v1::Event>(&arena_);
+    if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+      return BadInput("neither JSON nor a protobuf kith.v1.Event with UTF-8 text");
+    }
+    KITH_ASSIGN_OR_RETURN(Event event, ReadKind(message));
+    if (message.has_time()) {
+      KITH_ASSIGN_OR_RETURN(event.stamp.time, FromTimestamp(message.time()));
+      event.timed = true;
+    }
+    return event;
+  }
+
+ private:
+  absl::StatusOr<Event> ReadKind(const v1::Event& message) {
+    using enum Event::Kind;
+    const auto pair = [](Event::Kind kind, const auto& body) {
+      return Event{.kind = kind, .id = body.a(), .other = body.b()};
+    };
+    switch (message.kind_case()) {
+      case v1::Event::kFriendshipCreated:
+        return pair(kFriendshipCreated, message.friendship_created());
+      case v1::Event::kFriendshipRemoved:
+        return pair(kFriendshipRemoved, message.friendship_removed());
+      case v1::Event::kInteraction: {
+        Event event = pair(kInteraction, message.interaction());
+        event.label = message.interaction().kind();
+        return event;
+      }
+      case v1::Event::kProfileCreated:
+        return ReadProfile(message.profile_created());
+      case v1::Event::kRelationshipDeclared: {
+        const auto& body = message.relationship_declared();
+        if (!v1::RelationshipStatus_IsValid(body.status())) return BadInput("an unknown `status`");
+        return Event{.kind = kRelationshipDeclared,
+                     .status = body.status(),
+                     .id = body.id(),
+                     .other = body.partner()};
+      }
+      case v1::Event::kHouseholdDeclared: {
+        const auto& body = message.household_declared();
+        return Event{.kind = kHouseholdDeclared, .id = body.id(), .label = body.household()};
+      }
+      case v1::Event::kConsentChanged: {
+        const auto& body = message.consent_changed();
+        return Event{.kind = kConsentChanged, .allowed = body.allowed(), .id = body.id()};
+      }
+      case v1::Event::kProfileDeleted:
+        return Event{.kind = kProfileDeleted, .id = message.profile_deleted().id()};
+      case v1::Event::KIND_NOT_SET:
+        break;
+    }
+    return BadInput("an event with no kind set");
+  }
+
+  absl::StatusOr<Event> ReadProfile(const v1::ProfileCreated& body) {
+    attributes_.clear();
+    for (const auto& [name, value] : body.attributes()) attributes_.push_back({name, value});
+    Event event{.kind = Event::Kind::kProfileCreated, .id = body.id(), .attributes = attributes_};
+    if (body.has_created_at()) {
+      KITH_ASSIGN_OR_RETURN(event.created_at, FromTimestamp(body.created_at()));
+    }
+    return event;
+  }
+
+  google::protobuf::LogSilencer quiet_;  // a bad record is reported once, by the caller
+  alignas(8) std::array<char, 4096> block_{};
+  google::protobuf::Arena arena_{block_.data(), block_.size()};
+  std::vector<AttributeView> attributes_;
+};
+
+EventDecoder::EventDecoder()
+    : json_(std::make_unique<Json>()), protobuf_(std::make_unique<Protobuf>()) {}
+
+EventDecoder::~EventDecoder() = default;
+
+absl::StatusOr<Event> EventDecoder::FromJson(std::string_view json) {
+  KITH_ASSIGN_OR_RETURN(const Event event, json_->Decode(json));
+  KITH_RETURN_IF_ERROR(Check(event));
+  return event;
+}
+
+absl::StatusOr<Event> EventDecoder::FromRecord(std::string_view bytes) {
+  if (bytes.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
+  if (bytes.starts_with('\0')) {
+    KITH_ASSIGN_OR_RETURN(bytes, WithoutRegistryFrame(bytes));
+  }
+  if (bytes.starts_with('{')) return FromJson(bytes);
+  KITH_ASSIGN_OR_RETURN(const Event event, protobuf_->Decode(bytes));
+  KITH_RETURN_IF_ERROR(Check(event));
+  return event;
+}
+
+}  // namespace kith

@@ -1,0 +1,34 @@
+// Turns bytes into checked events. No error quotes an id or an attribute, so any may be logged.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/status.h"
+#include "state/event.h"
+
+namespace kith {
+
+// Whether an event, however it was read, keeps to the limits and is valid UTF-8.
+absl::Status Check(const Event& event);
+
+// Not thread-safe. An event's views last until the next call, and its position is left at 0.
+class EventDecoder {
+ public:
+  EventDecoder();
+  ~EventDecoder();
+
+  // The JSON form of kith.v1.Event.
+  absl::StatusOr<Event> FromJson(std::string_view json);
+  // A Kafka record's value: JSON or protobuf, with or without Schema Registry framing.
+  absl::StatusOr<Event> FromRecord(std::string_view bytes);
+
+ private:
+  class Json;
+  class Protobuf;
+
+  std::unique_ptr<Json> json_;
+  std::unique_ptr<Protobuf> protobuf_;
+};
+
+}  // namespace kith

@@ -1,0 +1,104 @@
+#include "stream/codec/encoder.h"
+
+#include <algorithm>
+
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/time_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
+
+#include "base/text.h"
+
+namespace kith {
+namespace {
+
+google::protobuf::Timestamp ToTimestamp(Time time) {
+  return google::protobuf::util::TimeUtil::NanosecondsToTimestamp(time.time_since_epoch().count());
+}
+
+}  // namespace
+
+v1::Event ToMessage(const Event& event) {
+  using enum Event::Kind;
+  v1::Event message;
+  if (event.timed) *message.mutable_time() = ToTimestamp(event.stamp.time);
+  const auto with_pair = [&](auto* body) {
+    body->set_a(std::string(event.id));
+    body->set_b(std::string(event.other));
+    return body;
+  };
+  const auto with_id = [&](auto* body) {
+    body->set_id(std::string(event.id));
+    return body;
+  };
+  switch (event.kind) {
+    case kFriendshipCreated:
+      with_pair(message.mutable_friendship_created());
+      break;
+    case kFriendshipRemoved:
+      with_pair(message.mutable_friendship_removed());
+      break;
+    case kInteraction:
+      with_pair(message.mutable_interaction())->set_kind(std::string(event.label));
+      break;
+    case kProfileCreated: {
+      auto* body = with_id(message.mutable_profile_created());
+      for (const auto [name, value] : event.attributes)
+        (*body->mutable_attributes())[std::string(name)] = value;
+      if (event.created_at) *body->mutable_created_at() = ToTimestamp(*event.created_at);
+      break;
+    }
+    case kRelationshipDeclared:
+      with_id(message.mutable_relationship_declared())->set_status(event.status);
+      message.mutable_relationship_declared()->set_partner(std::string(event.other));
+      break;
+    case kHouseholdDeclared:
+      with_id(message.mutable_household_declared())->set_household(std::string(event.label));
+      break;
+    case kConsentChanged:
+      with_id(message.mutable_consent_changed())->set_allowed(event.allowed);
+      break;
+    case kProfileDeleted:
+      with_id(message.mutable_profile_deleted());
+      break;
+  }
+  return message;
+}
+
+std::string KeyOf(const Event& event) {
+  if (!event.is_about_pair()) return std::string(event.id);
+  return PairAsJson(std::min(event.id, event.other), std::max(event.id, event.other));
+}
+
+std::string ToJson(const Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  // The printer keeps the order of the bytes, and only this order of a map's entries is fixed.
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&stream);
+  }
+  static auto* const resolver = google::protobuf::util::NewTypeResolverForDescriptorPool(
+      "kith", google::protobuf::DescriptorPool::generated_pool());
+  std::string json;
+  // This fails only on a time out of range, and times are checked on entry.
+  google::protobuf::util::BinaryToJsonString(resolver, "kith/" + message.GetTypeName(), bytes,
+                                             &json, options);
+  return json;
+}
+
+bool Parse(std::string_view bytes, Message& message) {
+  if (!bytes.starts_with('{'))
+    return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  google::protobuf::util::JsonParseOptions options;
+  options.ignore_unknown_fields = true;
+  return google::protobuf::util::JsonStringToMessage({bytes.data(), bytes.size()}, &message,
+                                                     options)
+      .ok();
+}
+
+}  // namespace kith

@@ -1,0 +1,100 @@
+#include "stream/engine/engine.h"
+
+#include <algorithm>
+
+#include "stream/engine/tie_publisher.h"
+
+namespace kith {
+namespace {
+
+EngineOptions ForItsShard(EngineOptions options) {
+  if (!options.shard.HasGlobalJobs()) options.households = options.spectrum = false;
+  if (!options.spectrum) options.eigenvectors = 0;
+  return options;
+}
+
+}  // namespace
+
+Engine::Engine(const EngineOptions& options, Time clock)
+    : options_(ForItsShard(options)),
+      state_({.max_ego = options.max_ego,
+              .opt_in = options.opt_in,
+              .tracks =
+                  [options](std::string_view id) {
+                    return options.NeedsCircles() && options.shard.Owns(id);
+                  }},
+             clock) {
+  if (options_.households) links_ = std::make_unique<HouseholdLinks>(state_);
+}
+
+void Engine::Step(Time clock) {
+  state_.mutable_facts().SetToday(clock);
+  state_.Step([&](const StepChanges& changes) {
+    changes_since_snapshot_ += changes.facts.friendships.size() + changes.facts.profiles.size();
+    if (links_) links_->Notice(changes);
+    for (const auto& publisher : publishers_) publisher->Notice(changes, clock);
+  });
+}
+
+template <class Kind, class... Args>
+Kind* Engine::Install(Topic topic, bool wanted, Args&&... args) {
+  auto& slot = publishers_[static_cast<std::size_t>(topic)];
+  if (!wanted) {
+    slot = std::make_unique<NullPublisher>(topic, state_, options_);
+    return nullptr;
+  }
+  slot = std::make_unique<Kind>(state_, options_, std::forward<Args>(args)...);
+  return static_cast<Kind*>(slot.get());
+}
+
+void Engine::Resume(Past past, Time clock) {
+  publishers_.resize(kVerdictTopics.size());
+  partners_ = Install<PartnerPublisher>(Topic::kPartners, options_.partners);
+  households_ = Install<HouseholdPublisher>(Topic::kHouseholds, options_.households, links_.get(),
+                                            past.households_made);
+  patterns_ = Install<PatternPublisher>(Topic::kPatterns, options_.patterns);
+  Install<TiePublisher>(Topic::kTies, options_.publish_ties);
+
+  for (Output& record : past.records) {
+    publishers_[static_cast<std::size_t>(record.topic)]->Remember(std::move(record.key),
+                                                                  *record.value);
+  }
+  // In the order of the ids, so that what is published does not depend on how they are numbered.
+  const std::vector<ProfileId> everyone = state_.names().Sorted();
+  for (const auto& publisher : publishers_) {
+    const bool model = past.other_settings || (past.refitting && publisher.get() == households_);
+    publisher->Recheck(everyone, model ? Dirt::kModel : Dirt::kEvents, clock);
+  }
+}
+
+std::vector<Output> Engine::Publish(const Round& round) {
+  std::vector<Output> outputs;
+  for (const auto& publisher : publishers_) publisher->Publish(round, outputs);
+  return outputs;
+}
+
+bool Engine::HasWork(Time clock) const {
+  return std::ranges::any_of(publishers_,
+                             [&](const auto& publisher) { return publisher->HasWork(clock); });
+}
+
+bool Engine::rechecking() const { return std::ranges::any_of(publishers_, &Publisher::rechecking); }
+
+Snapshot Engine::TakeSnapshot() {
+  changes_since_snapshot_ = 0;
+  return {state_.graph().lists(), links_ ? std::optional(links_->population()) : std::nullopt,
+          options_.eigenvectors, options_.max_fit_bytes};
+}
+
+void Engine::Adopt(const Fit& fit) {
+  if (links_) links_->Adopt(fit.households);
+  if (households_) households_->NoticeFit();
+}
+
+double Engine::drift() const {
+  const FriendLists& lists = state_.graph().lists();
+  return static_cast<double>(changes_since_snapshot_) /
+         static_cast<double>(lists.friendships() + lists.size() + 1);
+}
+
+}  // namespace kith

@@ -1,0 +1,68 @@
+// Regroups the profiles around each dirty one, and keeps household ids through it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "infer/household/links.h"
+#include "stream/engine/publisher.h"
+
+namespace kith {
+
+class HouseholdPublisher final : public Publisher {
+ public:
+  // `made` is how many household ids earlier runs have handed out.
+  HouseholdPublisher(const State& state, const EngineOptions& options, HouseholdLinks* links,
+                     std::uint64_t made);
+
+  struct Verdict {
+    std::string household;
+    double probability;
+  };
+  // The published household, with its probability as of the last judgement.
+  std::optional<Verdict> operator[](ProfileId id) const;
+  std::uint64_t made() const { return made_; }
+
+  // The links have a new model.
+  void NoticeFit();
+
+ private:
+  using Group = std::vector<ProfileId>;  // bytewise by id
+
+  struct Entry {
+    std::uint64_t household = 0;  // none is published
+    std::uint64_t named = 0;      // a hash of the housemates that the record names
+    double probability = 0, published_probability = 0;
+    bool declared = false;
+    bool lost_someone_withheld = false;  // so its next difference is not news
+    std::string label;                   // under which it is listed in `declarations_`
+  };
+
+  bool Restore(const Message& value) override;
+  void Mark(const StepChanges& changes) override;
+  void Prepare(std::span<const ProfileId> ids) override;
+  void Judge(ProfileId id, Dirt dirt) override;
+  bool Handles(ProfileId /*id*/) const override { return true; }
+  bool Ready() const override { return links_.model() != nullptr; }
+
+  void Relabel(ProfileId id);
+  void Refresh(std::span<const ProfileId> ids, Dirt dirt);
+  Group GatherRegion(ProfileId seed, Dirt& dirt);
+  std::vector<Group> Regroup(const Group& region) const;
+  void Settle(std::span<const Group> groups, Dirt dirt);
+  bool KeepsPublished(std::span<const Group> groups, Dirt dirt);
+  std::vector<std::uint64_t> InheritIds(std::span<const Group> groups);
+  void Write(ProfileId id, std::uint64_t household, const Group& group, Dirt dirt);
+  void Leave(ProfileId id);
+  bool Declares(ProfileId id) const { return !entries_[id].label.empty(); }
+
+  HouseholdLinks& links_;
+  std::uint64_t made_;
+  std::vector<Entry> entries_;
+  absl::flat_hash_map<std::uint64_t, Group> members_;     // as published, in no order
+  absl::flat_hash_map<std::string, Group> declarations_;  // by label, in no order
+  ProfileSet region_, affected_;                          // scratch
+};
+
+}  // namespace kith

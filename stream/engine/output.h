@@ -1,0 +1,50 @@
+// What the engine publishes, before any encoding.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <google/protobuf/message.h>
+
+namespace kith {
+
+enum class Topic : std::uint8_t {
+  kPartners,
+  kHouseholds,
+  kPatterns,
+  kTies,
+  kChanges,
+  kRejected,
+  kProgress,
+};
+
+// These hold one current value per key, and are the only memory of what was published.
+inline constexpr std::array kVerdictTopics = {Topic::kPartners, Topic::kHouseholds,
+                                              Topic::kPatterns, Topic::kTies};
+inline constexpr std::array kAllTopics = {Topic::kPartners, Topic::kHouseholds, Topic::kPatterns,
+                                          Topic::kTies,     Topic::kChanges,    Topic::kRejected,
+                                          Topic::kProgress};
+
+// What follows the prefix and a dot.
+std::string NameOf(Topic topic);
+
+inline bool IsCompacted(Topic topic) {
+  return topic != Topic::kChanges && topic != Topic::kRejected;
+}
+
+using Message = google::protobuf::Message;
+
+// An empty message of the topic's type.
+std::unique_ptr<Message> NewValue(Topic topic);
+
+struct Output {
+  Topic topic;
+  std::string key;
+  std::unique_ptr<Message> value;  // null for a tombstone
+};
+
+}  // namespace kith

@@ -1,0 +1,107 @@
+#include "stream/engine/publisher.h"
+
+#include <algorithm>
+
+#include <google/protobuf/util/time_util.h>
+
+namespace kith {
+namespace {
+
+constexpr std::size_t kProfilesPerBatch = 2048;
+
+}  // namespace
+
+void Publisher::Remember(std::string key, const Message& value) {
+  ++live_keys_;
+  if (!Restore(value)) orphans_.push_back(std::move(key));
+}
+
+void Publisher::Recheck(std::span<const ProfileId> ids, Dirt dirt, Time clock) {
+  for (const ProfileId id : ids) {
+    if (!Handles(id)) continue;
+    dirty_.Push(id, dirt);
+    holds_.Arm(id, clock);
+  }
+  recheck_until_ = dirty_.pushed();
+}
+
+void Publisher::Notice(const StepChanges& changes, Time clock) {
+  Mark(changes);
+  for (const auto& [id, name] : changes.facts.erasures) {
+    if (dirty_.empty()) break;  // none of this publisher's records can name it
+    departed_.emplace(id, name);
+    departures_.emplace_back(dirty_.pushed(), id);
+  }
+  if (options_.hold == Duration::zero()) return;
+  bool removals = false;
+  for (const auto [a, b, sign] : changes.facts.friendships) {
+    if (sign > 0) continue;
+    removals = true;
+    holds_.Arm(a, clock);
+    holds_.Arm(b, clock);
+  }
+  if (!removals) return;
+  for (const ProfileId id : changes.circles) holds_.Arm(id, clock);
+}
+
+void Publisher::Publish(const Round& round, std::vector<Output>& outputs) {
+  round_ = round;
+  outputs_ = &outputs;
+  const std::size_t first = outputs.size();
+  std::size_t judged = 0;
+  const auto room = [&] {
+    return round.limit - std::min(round.limit, std::max(judged, outputs.size() - first));
+  };
+
+  for (; !orphans_.empty() && room() > 0; orphans_.pop_back()) Withdraw(orphans_.back());
+  holds_.RequeueDue(round.clock, dirty_);
+  while (Ready() && !dirty_.empty() && room() > 0) {
+    const std::vector<ProfileId> batch = dirty_.Peek(std::min(room(), kProfilesPerBatch));
+    Prepare(batch);
+    for (std::size_t i = 0; i < batch.size() && room() > 0; ++i, ++judged) {
+      const ProfileId id = dirty_.Pop();
+      if (const Dirt dirt = dirty_.Clean(id); dirt != Dirt::kNone) Judge(id, dirt);
+    }
+  }
+  for (; !departures_.empty() && departures_.front().first <= dirty_.popped();
+       departures_.pop_front()) {
+    departed_.erase(departures_.front().second);
+  }
+}
+
+bool Publisher::HasWork(Time clock) const {
+  return !orphans_.empty() || (Ready() && (!dirty_.empty() || holds_.AnyDue(clock)));
+}
+
+void Publisher::DirtyFriends(ProfileId id) {
+  for (const Friend& other : state_.graph().lists()[id]) Dirty(other.id);
+}
+
+ProfileId Publisher::NumberOf(const std::string& name) const {
+  return name.empty() ? kNobody : std::min(state_.names().Find(name), kSomeoneErased);
+}
+
+const std::string& Publisher::NameOf(ProfileId id) const {
+  static const std::string nobody;
+  if (state_.names().Exists(id)) return state_.names()[id];
+  const auto departed = departed_.find(id);
+  return departed == departed_.end() ? nobody : departed->second;
+}
+
+void Publisher::Withdraw(const std::string& key) {
+  --live_keys_;
+  if (round_.verdicts) outputs_->push_back({topic_, key, nullptr});
+}
+
+v1::Change* Publisher::Announce(ProfileId id, v1::Change::Kind kind, Dirt dirt) {
+  if (!round_.announce) return nullptr;
+  auto* change = Emit<v1::Change>(Topic::kChanges, NameOf(id));
+  *change->mutable_time() = google::protobuf::util::TimeUtil::NanosecondsToTimestamp(
+      facts().now().time_since_epoch().count());
+  change->set_id(NameOf(id));
+  change->set_kind(kind);
+  change->set_cause(dirt == Dirt::kModel ? v1::Change::model : v1::Change::graph);
+  return change;
+}
+
+}  // namespace kith

@@ -1,0 +1,67 @@
+#include "stream/files/replay.h"
+
+#include "base/log.h"
+
+namespace kith {
+
+void Replay::Apply(const Event& event) {
+  if (options_.by_period() && event.timed && event.stamp.time >= period_end_) {
+    if (period_end_ || unstepped_ > 0 || engine_.state().names().size() > 0) EndPeriod(false);
+    const Duration period = options_.every;
+    const Duration into = (event.stamp.time.time_since_epoch() % period + period) % period;
+    period_end_ = event.stamp.time - into +
+                  std::min(period, Time::max() - std::max(event.stamp.time, Time()));
+    ShowProgress("replaying " + FormatTime(event.stamp.time - into));
+  }
+  engine_.Apply(event);
+  if (++unstepped_ == options_.batch || engine_.state().Backlogged()) {
+    engine_.Step(today_);
+    unstepped_ = 0;
+  }
+}
+
+void Replay::Finish() {
+  ShowProgress("counting");
+  EndPeriod(true);
+  std::erase_if(changes_, [&](const v1::Change& change) { return !MayBeShown(change); });
+}
+
+void Replay::EndPeriod(bool last) {
+  engine_.Step(today_);
+  unstepped_ = 0;
+  if (judged_) {
+    Publish();  // with the old fit first, so that each change has its true cause
+  } else {
+    engine_.Resume({}, today_);
+  }
+  if (engine_.WantsFits() && (last || !judged_ || engine_.drift() >= kRefitDrift)) {
+    if (last) ShowProgress("fitting");
+    Snapshot snapshot = engine_.TakeSnapshot();
+    if (!last) snapshot.eigenvectors = 0;  // only the last are written
+    Fit fit = ComputeFit(snapshot);
+    engine_.Adopt(fit);
+    spectrum_ = std::move(fit.spectrum);
+  }
+  Publish();
+  judged_ = true;
+}
+
+void Replay::Publish() {
+  const bool news = period_end_ && engine_.state().facts().now() > options_.changes_after;
+  for (const Output& output :
+       engine_.Publish({.clock = today_, .announce = news, .verdicts = false})) {
+    changes_.push_back(std::move(static_cast<v1::Change&>(*output.value)));
+  }
+}
+
+bool Replay::MayBeShown(const v1::Change& change) const {
+  const Facts& facts = engine_.state().facts();
+  if (change.kind() >= v1::Change::household_joined)
+    return facts.Consents(facts.names().Find(change.id()));
+  return std::ranges::all_of(
+      std::array{&change.id(), &change.before(), &change.after()}, [&](const std::string* name) {
+        return name->empty() || MayHavePartnerVerdict(facts, facts.names().Find(*name));
+      });
+}
+
+}  // namespace kith

@@ -1,0 +1,51 @@
+// Drives the engine over a finite sequence of events, as `run` and `demo` do.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "stream/engine/engine.h"
+
+namespace kith {
+
+struct ReplayOptions {
+  std::size_t batch = 0;  // events per step; 0 leaves that to the engine
+  // If not 0, verdicts are judged at the end of each such period of event time, and changes are
+  // recorded. Events must then come in the order of their stamps.
+  Duration every{};
+  std::optional<Time> changes_after{};
+
+  bool by_period() const { return every > Duration::zero(); }
+};
+
+class Replay {
+ public:
+  Replay(const EngineOptions& engine, const ReplayOptions& options, Time today)
+      : engine_(engine, today), options_(options), today_(today) {}
+
+  void Apply(const Event& event);
+  // Counts, fits and judges for the last time.
+  void Finish();
+
+  // These are for after Finish().
+  const Engine& engine() const { return engine_; }
+  const absl::StatusOr<std::vector<Eigenpair>>& spectrum() const { return spectrum_; }
+  // Without those that name a profile that has since been erased or withheld.
+  const std::vector<v1::Change>& changes() const { return changes_; }
+
+ private:
+  void EndPeriod(bool last);
+  void Publish();
+  bool MayBeShown(const v1::Change& change) const;
+
+  Engine engine_;
+  ReplayOptions options_;
+  Time today_;
+  std::size_t unstepped_ = 0;
+  std::optional<Time> period_end_;  // unset among the rows that have no time
+  bool judged_ = false;
+  absl::StatusOr<std::vector<Eigenpair>> spectrum_ = std::vector<Eigenpair>();
+  std::vector<v1::Change> changes_;
+};
+
+}  // namespace kith

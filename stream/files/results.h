@@ -1,0 +1,17 @@
+// The file sink. Rows are sorted bytewise by id, and are the same for any number of threads.
+#pragma once
+
+#include "stream/files/output_folder.h"
+#include "stream/files/replay.h"
+
+namespace kith {
+
+void WriteTies(const State& state, OutputFolder& folder);
+
+// partners.csv, households.csv and patterns.csv: those that the engine has judged.
+void WriteVerdicts(const Engine& engine, OutputFolder& folder);
+
+void WriteEigenvalues(std::span<const Eigenpair> spectrum, OutputFolder& folder);
+void WriteChanges(std::span<const v1::Change> changes, OutputFolder& folder);
+
+}  // namespace kith

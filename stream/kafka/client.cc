@@ -1,0 +1,192 @@
+#include "stream/kafka/client.h"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include <absl/strings/match.h>
+
+#include "base/log.h"
+
+namespace kith {
+namespace {
+
+// Each would undo a part of the promise, on one kind of handle or another.
+constexpr std::array kReserved = {"auto.offset.reset",        "allow.auto.create.topics",
+                                  "enable.auto.commit",       "auto.commit.enable",
+                                  "enable.auto.offset.store", "enable.idempotence",
+                                  "enable.partition.eof",     "group.id",
+                                  "isolation.level",          "partitioner",
+                                  "transactional.id"};
+constexpr int kFirstVersionWithScramForKafka4 = 0x020601ff;
+constexpr int kRequestMs = 5'000;
+
+using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
+
+}  // namespace
+
+PartitionList ToList(const Offsets& offsets) {
+  PartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())));
+  for (const auto& [partition, offset] : offsets) {
+    rd_kafka_topic_partition_list_add(list.get(), partition.topic.c_str(), partition.index)
+        ->offset = offset;
+  }
+  return list;
+}
+
+absl::StatusOr<std::unique_ptr<Client>> Client::Create(rd_kafka_type_t type,
+                                                       const KafkaSettings& settings,
+                                                       const Properties& defaults,
+                                                       const Properties& fixed) {
+  std::unique_ptr<Client> client(new Client(settings));
+  Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  KITH_RETURN_IF_ERROR(client->Configure(conf.get(), defaults, fixed));
+  std::array<char, 512> error{};
+  client->handle_ = rd_kafka_new(type, conf.get(), error.data(), error.size());
+  if (!client->handle_) return WrongCall("the Kafka options do not work: {}", error.data());
+  std::ignore = conf.release();  // the handle owns it now
+  return client;
+}
+
+Client::~Client() {
+  if (handle_) rd_kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults,
+                               const Properties& fixed) {
+  std::array<char, 512> error{};
+  const auto set = [&](const std::string& name, const std::string& value) {
+    return rd_kafka_conf_set(conf, name.c_str(), value.c_str(), error.data(), error.size()) ==
+           RD_KAFKA_CONF_OK;
+  };
+  if (!set("builtin.features", "gzip,snappy,lz4,zstd"))
+    return Failure("this librdkafka lacks a codec: {}", error.data());
+  set("bootstrap.servers", settings_.brokers);
+  set("client.id", "kith");
+  set("socket.nagle.disable", "true");
+  set("reconnect.backoff.max.ms", "1000");
+  set("allow.auto.create.topics", "false");
+  for (const auto& [name, value] : defaults) set(name, value);  // an older library may lack one
+  for (const auto& [name, value] : settings_.options) {
+    if (std::ranges::any_of(kReserved, [&](const char* kept) {
+          return name == kept || name == std::string("topic.") + kept;
+        })) {
+      return WrongCall("-X {} is not allowed: Kith's guarantees depend on it", name);
+    }
+    if (set(name, value)) continue;
+    const bool quotes_value = !value.empty() && absl::StrContains(error.data(), value);
+    return WrongCall("librdkafka {} refuses -X {}: {}", rd_kafka_version_str(), name,
+                     quotes_value ? "that value is not valid, or not in this build" : error.data());
+  }
+  for (const auto& [name, value] : fixed) set(name, value);
+
+  rd_kafka_conf_set_opaque(conf, this);
+  rd_kafka_conf_set_log_cb(conf, [](const rd_kafka_t*, int level, const char*, const char* text) {
+    if (level == 7) Log("librdkafka: {}", text);  // only with -X debug=...
+  });
+  rd_kafka_conf_set_error_cb(conf, [](rd_kafka_t*, int code, const char* text, void* self) {
+    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) return;
+    auto& client = *static_cast<Client*>(self);
+    const std::lock_guard lock(client.mutex_);
+    client.trouble_ = text;
+    client.refused_ |= code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
+  });
+  set("delivery.report.only.error", "true");
+  rd_kafka_conf_set_dr_msg_cb(conf, [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
+    rd_kafka_resp_err_t none = RD_KAFKA_RESP_ERR_NO_ERROR;
+    static_cast<Client*>(self)->delivery_error_.compare_exchange_strong(none, message->err);
+  });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::map<std::string, std::int32_t>> Client::Topics(
+    const std::vector<std::string>& names, Duration patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const rd_kafka_metadata_t* answer = nullptr;
+  // Asking about all topics can create none, whatever the broker's settings.
+  while (rd_kafka_metadata(handle_, 1, nullptr, &answer, kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    KITH_RETURN_IF_ERROR(Running());
+    KITH_RETURN_IF_ERROR(Refusal());
+    if (std::chrono::steady_clock::now() < deadline) continue;
+    const std::lock_guard lock(mutex_);
+    return Unavailable("no Kafka broker answers at {}{}", settings_.brokers,
+                       trouble_.empty() ? "" : " (" + trouble_ + ")");
+  }
+  const Metadata metadata(answer);
+  std::map<std::string, std::int32_t> topics;
+  for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    if (std::ranges::find(names, topic.topic) == names.end()) continue;
+    if (topic.err != RD_KAFKA_RESP_ERR_NO_ERROR)
+      return Explain(fmt::format("looking up {}", topic.topic), topic.err);
+    topics[topic.topic] = topic.partition_cnt;
+  }
+  return topics;
+}
+
+absl::Status Client::Refusal() {
+  rd_kafka_poll(handle_, 0);
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(refused_, false)) return absl::OkStatus();
+  const bool scram = std::ranges::any_of(settings_.options, [](const auto& option) {
+    return option.first.starts_with("sasl.mechanism") && option.second.starts_with("SCRAM");
+  });
+  const bool too_old = scram && rd_kafka_version() < kFirstVersionWithScramForKafka4;
+  return Failure(
+      "the broker refused the connection: {}{}", trouble_,
+      too_old ? fmt::format(". SCRAM on Kafka 4 needs librdkafka 2.6.1 or later, and this is {}",
+                            rd_kafka_version_str())
+              : "");
+}
+
+absl::StatusOr<Extents> Client::ExtentsOf(const std::map<std::string, std::int32_t>& topics) {
+  Extents extents;
+  for (const auto& [time, field] : {std::pair{RD_KAFKA_OFFSET_BEGINNING, &Extent::first},
+                                    {RD_KAFKA_OFFSET_END, &Extent::end}}) {
+    Offsets questions;
+    for (const auto& [topic, count] : topics) {
+      for (std::int32_t index = 0; index < count; ++index) questions[{topic, index}] = time;
+    }
+    const PartitionList list = ToList(questions);
+    rd_kafka_resp_err_t error = rd_kafka_offsets_for_times(handle_, list.get(), kRequestMs);
+    for (const auto& answer : std::span(list->elems, list->cnt)) {
+      if (error == RD_KAFKA_RESP_ERR_NO_ERROR)
+        error =
+            answer.offset < 0 && !answer.err ? RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE : answer.err;
+      extents[{answer.topic, answer.partition}].*field = answer.offset;
+    }
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return Explain("asking for offsets", error);
+  }
+  return extents;
+}
+
+absl::StatusOr<std::string> Client::ClusterId() {
+  char* const text = rd_kafka_clusterid(handle_, kRequestMs);
+  if (!text) return Unavailable("the broker does not give its cluster's id");
+  std::string id = text;
+  rd_kafka_mem_free(handle_, text);
+  return id;
+}
+
+absl::Status Client::Running() const {
+  return settings_.stop && *settings_.stop ? absl::CancelledError("stopped") : absl::OkStatus();
+}
+
+absl::Status Client::Explain(std::string_view doing, rd_kafka_resp_err_t error) {
+  switch (error) {
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
+    case RD_KAFKA_RESP_ERR_POLICY_VIOLATION:
+    case RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR:
+    case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
+    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
+    case RD_KAFKA_RESP_ERR__BAD_MSG:
+    case RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED:
+      return Failure("{}: {}", doing, rd_kafka_err2str(error));
+    default:
+      return Unavailable("{}: {}", doing, rd_kafka_err2str(error));
+  }
+}
+
+}  // namespace kith

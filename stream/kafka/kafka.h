@@ -1,0 +1,33 @@
+// Kafka, for the rest of Kith. Only this folder sees librdkafka.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "stream/files/event_log.h"
+#include "stream/kafka/settings.h"
+#include "stream/service/broker.h"
+
+namespace kith {
+
+struct TopicSettings {
+  std::string prefix = "kith";
+  std::vector<std::string> inputs{};  // if empty, PREFIX.events, which is created when missing
+  bool json = false;
+  std::uint32_t shard = 0;
+};
+
+absl::StatusOr<std::unique_ptr<Broker>> ConnectToKafka(const KafkaSettings& kafka,
+                                                       const TopicSettings& topics);
+
+// Writes the events to a topic, which is created if missing, and waits until all are delivered.
+absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
+                        const EventLog& events);
+
+// Visits a topic's committed records from its beginning: until the process stops or, with
+// `to_end`, up to the end that it has now.
+absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, bool to_end,
+                       Broker::Visit visit);
+
+}  // namespace kith

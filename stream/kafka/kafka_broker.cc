@@ -1,0 +1,189 @@
+#include <algorithm>
+
+#include "stream/codec/encoder.h"
+#include "stream/kafka/admin.h"
+#include "stream/kafka/consumer.h"
+#include "stream/kafka/kafka.h"
+#include "stream/kafka/producer.h"
+
+namespace kith {
+namespace {
+
+using std::chrono::days;
+using std::chrono::milliseconds;
+
+constexpr int kInputFetchWaitMs = 100;
+constexpr int kReadBackFetchWaitMs = 5;
+constexpr Duration kPatience = std::chrono::seconds(3);
+
+std::string InMilliseconds(milliseconds duration) { return std::to_string(duration.count()); }
+
+class KafkaBroker final : public Broker {
+ public:
+  KafkaBroker(KafkaSettings kafka, TopicSettings topics, std::unique_ptr<Client> admin,
+              Consumer input)
+      : kafka_(std::move(kafka)),
+        topics_(std::move(topics)),
+        admin_(std::move(admin)),
+        input_(std::move(input)) {
+    for (const Topic topic : kAllTopics) names_.push_back(topics_.prefix + "." + NameOf(topic));
+    inputs_ = topics_.inputs.empty() ? std::vector{topics_.prefix + ".events"} : topics_.inputs;
+  }
+
+  absl::StatusOr<Cluster> Prepare() override {
+    std::vector<std::string> wanted = names_;
+    wanted.insert(wanted.end(), inputs_.begin(), inputs_.end());
+    const auto existing = admin_->Topics(wanted, reached_ ? kPatience : kFirstContact);
+    // An address that has never answered is likelier wrong than down.
+    if (!reached_ && absl::IsUnavailable(existing.status()))
+      return Failure("{}", MessageOf(existing.status()));
+    KITH_RETURN_IF_ERROR(existing.status());
+    reached_ = true;
+    KITH_RETURN_IF_ERROR(CheckExisting(*existing));
+
+    std::vector<TopicPlan> plans;
+    for (const Topic topic : kAllTopics) plans.push_back(PlanOf(topic));
+    if (topics_.inputs.empty()) plans.push_back(EventsTopic(inputs_.front()));
+    KITH_ASSIGN_OR_RETURN(partitions_, EnsureTopics(*admin_, plans));
+    Cluster cluster;
+    KITH_ASSIGN_OR_RETURN(cluster.id, admin_->ClusterId());
+    for (const Topic topic : kAllTopics) cluster.partitions[topic] = partitions_[Name(topic)];
+    return cluster;
+  }
+
+  absl::Status Fence(std::uint32_t shard) override {
+    if (shard == topics_.shard) writer_.reset();
+    KITH_ASSIGN_OR_RETURN(Producer producer,
+                          Producer::Create(kafka_, fmt::format("{}-{}", topics_.prefix, shard)));
+    if (shard == topics_.shard) writer_ = std::make_shared<Producer>(std::move(producer));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadBack(std::span<const Topic> topics, VisitOutput visit) override {
+    std::map<std::string, std::int32_t> wanted;
+    for (const Topic topic : topics) wanted[Name(topic)] = partitions_[Name(topic)];
+    KITH_ASSIGN_OR_RETURN(const Extents extents, admin_->ExtentsOf(wanted));
+    KITH_ASSIGN_OR_RETURN(Consumer reader,
+                          Consumer::Create(kafka_, Group(topics_), kReadBackFetchWaitMs));
+    return reader.ReadAll(extents, [&](const Fetched& record) {
+      const auto name = std::ranges::find(names_, reader.partition(record.partition).topic);
+      return visit(kAllTopics[name - names_.begin()], record.key.value_or(""), record.value);
+    });
+  }
+
+  std::future<absl::Status> Commit(std::vector<Output> outputs) override {
+    return std::async(std::launch::async,
+                      [this, writer = writer_, outputs = std::move(outputs)]() mutable {
+                        return Transact(*writer, std::move(outputs));
+                      });
+  }
+
+  absl::StatusOr<Extents> DescribeInput() override {
+    KITH_ASSIGN_OR_RETURN(const auto topics, admin_->Topics(inputs_, kPatience));
+    for (const std::string& input : inputs_) {
+      if (!topics.contains(input)) return Failure("the input topic {} has been deleted", input);
+    }
+    return admin_->ExtentsOf(topics);
+  }
+
+  absl::Status Assign(const Offsets& starts) override {
+    // A new consumer, since one that is reassigned may still hand out what it had fetched.
+    if (std::exchange(assigned_, true)) {
+      KITH_ASSIGN_OR_RETURN(Consumer fresh,
+                            Consumer::Create(kafka_, Group(topics_), kInputFetchWaitMs));
+      std::swap(input_, fresh);
+    }
+    return input_.Assign(starts);
+  }
+
+  absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
+    return input_.Poll(wait, most, visit);
+  }
+  void ReportLag(const Offsets& offsets) override { input_.Report(offsets); }
+
+  static std::string Group(const TopicSettings& topics) {
+    return fmt::format("{}-{}", topics.prefix, topics.shard);
+  }
+
+ private:
+  const std::string& Name(Topic topic) const { return names_[static_cast<std::size_t>(topic)]; }
+
+  TopicPlan PlanOf(Topic topic) const {
+    if (!IsCompacted(topic))
+      return {.name = Name(topic), .config = {{"retention.ms", InMilliseconds(days(30))}}};
+    // Without a limit on the lag, an erased profile's old records could stay for ever.
+    return {Name(topic),
+            topic == Topic::kProgress ? 1 : -1,
+            {{"cleanup.policy", "compact"}, {"max.compaction.lag.ms", InMilliseconds(days(1))}}};
+  }
+
+  // Creates nothing, so that a mistake leaves no topic behind.
+  absl::Status CheckExisting(const std::map<std::string, std::int32_t>& existing) {
+    for (const std::string& input : topics_.inputs) {
+      if (!existing.contains(input)) return Failure("the input topic {} does not exist", input);
+    }
+    std::vector<std::string> compacted;
+    std::optional<std::string> missing;
+    for (const Topic topic : kAllTopics) {
+      if (!IsCompacted(topic)) continue;
+      if (existing.contains(Name(topic))) {
+        compacted.push_back(Name(topic));
+      } else {
+        missing = Name(topic);
+      }
+    }
+    if (compacted.empty()) return absl::OkStatus();
+    KITH_ASSIGN_OR_RETURN(const auto policies, CleanupPolicies(*admin_, compacted));
+    for (const auto& [topic, policy] : policies) {
+      if (policy != "compact")
+        return Failure("{} has cleanup.policy={}, and would lose verdicts. Set it to compact",
+                       topic, policy);
+    }
+    const auto progress = existing.find(Name(Topic::kProgress));
+    if (!missing || progress == existing.end()) return absl::OkStatus();
+    KITH_ASSIGN_OR_RETURN(const Extents extents, admin_->ExtentsOf({*progress}));
+    if (extents.begin()->second.end == 0) return absl::OkStatus();
+    return Failure(
+        "the topic {} was deleted, and with it the memory of what was published. A new --prefix "
+        "starts afresh",
+        *missing);
+  }
+
+  absl::Status Transact(Producer& writer, std::vector<Output> outputs) const {
+    std::vector<std::string> values;  // first, since a transaction has a time limit
+    values.reserve(outputs.size());
+    for (const auto& [topic, key, value] : outputs) {
+      const bool json = topics_.json && topic != Topic::kProgress;
+      values.push_back(!value ? "" : json ? ToJson(*value) : value->SerializeAsString());
+    }
+    KITH_RETURN_IF_ERROR(writer.Begin());
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      using Bytes = std::optional<std::string_view>;
+      const auto& [topic, key, value] = outputs[i];
+      KITH_RETURN_IF_ERROR(
+          writer.Send(Name(topic), key.empty() ? Bytes() : key, value ? values[i] : Bytes()));
+    }
+    return writer.Commit();
+  }
+
+  KafkaSettings kafka_;
+  TopicSettings topics_;
+  std::vector<std::string> names_, inputs_;  // names by Topic
+  std::map<std::string, std::int32_t> partitions_;
+  std::unique_ptr<Client> admin_;
+  Consumer input_;
+  std::shared_ptr<Producer> writer_;
+  bool reached_ = false, assigned_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Broker>> ConnectToKafka(const KafkaSettings& kafka,
+                                                       const TopicSettings& topics) {
+  KITH_ASSIGN_OR_RETURN(std::unique_ptr<Client> admin, NewAdmin(kafka));
+  KITH_ASSIGN_OR_RETURN(Consumer input,
+                        Consumer::Create(kafka, KafkaBroker::Group(topics), kInputFetchWaitMs));
+  return std::make_unique<KafkaBroker>(kafka, topics, std::move(admin), std::move(input));
+}
+
+}  // namespace kith

@@ -1,0 +1,47 @@
+#include "stream/service/fitter.h"
+
+#include "base/log.h"
+
+namespace kith {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kRefitPeriod = 10min;
+constexpr Duration kAtRestAfter = 1s;
+// After a fit, wait this many times as long as it took, so that fits leave the cores to events.
+constexpr int kRestFactor = 4;
+
+}  // namespace
+
+void Fitter::Turn(Time clock, Time last_event) {
+  if (running()) {
+    if (fit_.wait_for(0s) == std::future_status::ready) Finish(clock);
+    return;
+  }
+  const double drift = engine_.drift();
+  const bool due = drift >= kRefitDrift || clock - started_ >= kRefitPeriod ||
+                   clock - last_event >= kAtRestAfter;
+  if (!engine_.WantsFits() || (has_fit_ && (drift == 0 || !due || clock < rest_until_))) return;
+
+  const auto task = std::make_shared<std::packaged_task<Fit()>>(
+      [snapshot = engine_.TakeSnapshot()] { return ComputeFit(snapshot); });
+  fit_ = task->get_future();
+  started_ = clock;
+  background_([task] { (*task)(); });
+}
+
+void Fitter::Finish(Time clock) {
+  const Fit fit = fit_.get();
+  engine_.Adopt(fit);
+  has_fit_ = true;
+  rest_until_ = clock + kRestFactor * (clock - started_);
+  if (!fit.spectrum.ok()) {
+    Warn("skipped the eigenvectors: {}", MessageOf(fit.spectrum.status()));
+  } else if (!fit.spectrum->empty()) {
+    Log("fitted in {:.2f} s; the leading eigenvalue is {:.6f}", Seconds(clock - started_),
+        fit.spectrum->front().value);
+  }
+}
+
+}  // namespace kith

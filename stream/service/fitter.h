@@ -1,0 +1,37 @@
+// Decides when to compute a new fit, and has it computed in the background.
+#pragma once
+
+#include <functional>
+#include <future>
+
+#include "stream/engine/engine.h"
+
+namespace kith {
+
+// Runs a job on another thread or, in a test, whenever it likes.
+using Background = std::function<void(std::function<void()>)>;
+
+class Fitter {
+ public:
+  Fitter(Engine& engine, Background background)
+      : engine_(engine), background_(std::move(background)) {}
+
+  // Hands a finished fit to the engine, or starts the next: when much has changed, or a period has
+  // passed, or the feed has come to rest. Call it right after a step.
+  void Turn(Time clock, Time last_event);
+
+  bool running() const { return fit_.valid(); }
+  // Whether the engine has a fit, or needs none.
+  bool ready() const { return has_fit_ || !engine_.WantsFits(); }
+
+ private:
+  void Finish(Time clock);
+
+  Engine& engine_;
+  Background background_;
+  std::future<Fit> fit_;
+  bool has_fit_ = false;
+  Time started_{}, rest_until_{};
+};
+
+}  // namespace kith

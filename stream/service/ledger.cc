@@ -1,0 +1,146 @@
+#include "stream/service/ledger.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "kith/v1/outputs.pb.h"
+#include "stream/codec/encoder.h"
+
+namespace kith {
+namespace {
+
+constexpr std::string_view kShardKey = "shard/";
+
+absl::Status Damaged(Topic topic, std::string_view how) {
+  return Failure("the {} topic was deleted or damaged: {}. A new --prefix starts afresh",
+                 NameOf(topic), how);
+}
+
+absl::Status TakeProgress(std::string_view key, std::optional<std::string_view> value,
+                          Ledger& ledger) {
+  v1::Progress record;
+  if (!value || !Parse(*value, record) || record.version() == 0) {
+    return Damaged(Topic::kProgress, "a record is not Kith's");
+  }
+  if (record.version() > kTopicsVersion) {
+    return Failure("the topics have format {}, from a newer Kith; this one reads up to {}",
+                   record.version(), kTopicsVersion);
+  }
+  if (record.has_layout()) ledger.layout = record.layout();
+  if (std::uint32_t index = 0; record.has_shard() && key.starts_with(kShardKey)) {
+    std::from_chars(key.begin() + kShardKey.size(), key.end(), index);
+    ledger.shards[index] = record.shard();
+  }
+  return absl::OkStatus();
+}
+
+Output Record(std::string key, std::unique_ptr<v1::Progress> record) {
+  record->set_version(kTopicsVersion);
+  return {Topic::kProgress, std::move(key), std::move(record)};
+}
+
+}  // namespace
+
+absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdicts_of) {
+  std::vector<Topic> topics = {Topic::kProgress};
+  if (verdicts_of) topics.insert(topics.end(), kVerdictTopics.begin(), kVerdictTopics.end());
+  Ledger ledger;
+  absl::flat_hash_map<std::pair<Topic, std::string>, std::string> live;
+  const auto take = [&](Topic topic, std::string_view key, std::optional<std::string_view> value) {
+    if (topic == Topic::kProgress) return TakeProgress(key, value, ledger);
+    ledger.any_verdicts = true;
+    const bool others = topic == Topic::kHouseholds
+                            ? !verdicts_of->HasGlobalJobs()
+                            : topic != Topic::kTies && !verdicts_of->Owns(key);
+    if (others) return absl::OkStatus();
+    if (value) {
+      live[{topic, std::string(key)}] = *value;
+    } else {
+      live.erase(std::pair(topic, std::string(key)));
+    }
+    return absl::OkStatus();
+  };
+  KITH_RETURN_IF_ERROR(broker.ReadBack(topics, take));
+
+  for (const auto& [place, bytes] : live) {
+    const auto& [topic, key] = place;
+    std::unique_ptr<Message> value = NewValue(topic);
+    if (!Parse(bytes, *value)) return Damaged(topic, "a record is not Kith's");
+    if (topic == Topic::kTies && !verdicts_of->Owns(static_cast<const v1::Tie&>(*value).ego()))
+      continue;
+    ledger.verdicts.push_back({topic, key, std::move(value)});
+  }
+  std::ranges::sort(ledger.verdicts, {},
+                    [](const Output& output) { return std::tie(output.topic, output.key); });
+  return ledger;
+}
+
+absl::StatusOr<v1::ShardProgress> Ledger::ProgressOf(Shard shard) const {
+  const auto own = shards.find(shard.index);
+  const bool inherits = own == shards.end() || own->second.generation() != layout->generation();
+  v1::ShardProgress progress = inherits ? layout->inherited() : own->second;
+  progress.set_generation(layout->generation());
+  for (const Topic topic : kVerdictTopics) {
+    const auto found =
+        static_cast<std::uint64_t>(std::ranges::count(verdicts, topic, &Output::topic));
+    const std::uint64_t expected =
+        std::exchange((*progress.mutable_live_keys())[NameOf(topic)], found);
+    if (!inherits && found != expected) {
+      return Damaged(
+          topic, fmt::format("it has {} keys of this shard, and should have {}", found, expected));
+    }
+  }
+  return progress;
+}
+
+// While closed, `shards` is still the old count, and `inherited` what that generation began with.
+v1::Layout Ledger::Closed(std::uint32_t count) const {
+  v1::Layout closed = *layout;
+  if (closed.open()) closed.set_generation(closed.generation() + 1);
+  closed.set_open(false);
+  closed.set_most_shards(std::max(closed.most_shards(), count));
+  return closed;
+}
+
+v1::Layout Ledger::Reopened(std::uint32_t count) const {
+  std::map<Partition, v1::Position> floors;
+  v1::ShardProgress merged;
+  for (std::uint32_t index = 0; index < layout->shards(); ++index) {
+    const auto own = shards.find(index);
+    const bool recorded =
+        own != shards.end() && own->second.generation() + 1 == layout->generation();
+    const v1::ShardProgress& old = recorded ? own->second : layout->inherited();
+    if (index == 0) merged = old;  // for what the global jobs record
+    merged.set_caught_up(merged.caught_up() && old.caught_up());
+    if (old.settings() != merged.settings()) merged.clear_settings();
+    for (const v1::Position& position : old.floor()) {
+      v1::Position& highest = floors[{position.topic(), position.partition()}];
+      if (position.offset() >= highest.offset()) highest = position;
+    }
+  }
+  merged.clear_live_keys();
+  merged.clear_floor();
+  for (const auto& entry : floors) *merged.add_floor() = entry.second;
+
+  v1::Layout open = *layout;
+  open.set_open(true);
+  open.set_shards(count);
+  *open.mutable_inherited() = merged;
+  return open;
+}
+
+Output LayoutRecord(const v1::Layout& layout) {
+  auto record = std::make_unique<v1::Progress>();
+  *record->mutable_layout() = layout;
+  return Record("layout", std::move(record));
+}
+
+Output ProgressRecord(Shard shard, const v1::ShardProgress& progress) {
+  auto record = std::make_unique<v1::Progress>();
+  *record->mutable_shard() = progress;
+  return Record(fmt::format("{}{}", kShardKey, shard.index), std::move(record));
+}
+
+}  // namespace kith

@@ -1,0 +1,256 @@
+#include "stream/service/replica.h"
+
+#include "base/log.h"
+#include "infer/withheld.h"
+
+namespace kith {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kIdleWait = 50ms;
+constexpr Duration kBusyWait = 2ms;  // while a commit, a fit or a verdict is pending
+constexpr Duration kRetryPause = 500ms;
+constexpr Duration kLastCommitWait = 5s;
+// An idle writer must still commit, or it would not notice being fenced, and its id would expire.
+constexpr Duration kHeartbeat = 1min;
+constexpr Duration kProgressInterval = 1s;  // when the input moves and no verdict does
+constexpr Duration kInputCheckInterval = 2s;
+// After so long without a look at the input, its topic may have been replaced unseen.
+constexpr Duration kSuspiciousGap = 2 * kInputCheckInterval;
+constexpr Duration kSaveInterval = 1s;
+constexpr Duration kSyncInterval = 10s;
+constexpr std::size_t kMaxUnsavedFacts = 2'000'000;
+// History that starts to arrive on an empty feed ends at the first lull, or at the feed's end
+// after this long.
+constexpr Duration kLull = 1s;
+constexpr Duration kLongestFirstBurst = 10s;
+
+// All that can change a verdict while the facts stay the same.
+std::string SettingsOf(const EngineOptions& options) {
+  return fmt::format("{} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
+                     KITH_VERSION, options.margin, options.max_ego, options.opt_in,
+                     options.partners, options.households, options.patterns);
+}
+
+}  // namespace
+
+Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Background background,
+                 Time clock)
+    : options_(options),
+      settings_(SettingsOf(options.engine)),
+      broker_(broker),
+      engine_(options.engine, clock),
+      store_(disk, engine_.mutable_facts()),
+      feed_(broker, engine_, options.engine.shard.HasGlobalJobs()),
+      fitter_(engine_, std::move(background)),
+      last_save_(clock),
+      last_sync_(clock) {}
+
+absl::Status Replica::Load() {
+  KITH_ASSIGN_OR_RETURN(const v1::StoreHeader header, store_.Load());
+  if (header.has_history()) history_ = header.history();
+  feed_.Restore(header.positions());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Duration> Replica::Turn(Time clock) {
+  KITH_RETURN_IF_ERROR(KeepStore(clock));
+  absl::StatusOr<Duration> pause = Advance(clock);
+  if (!absl::IsUnavailable(pause.status())) return pause;
+
+  // What was published is no longer known. Keep the graph, and find out again.
+  if (const std::string trouble = MessageOf(pause.status());
+      std::exchange(last_trouble_, trouble) != trouble) {
+    Warn("{}; recovering", trouble);
+  }
+  phase_ = Phase::kRecovering;
+  recovery_.reset();
+  ready_ = false;
+  return kRetryPause;
+}
+
+absl::Status Replica::Stop() {
+  // A transaction left open would hold up every reader until it timed out.
+  if (commit_.valid()) commit_.wait_for(kLastCommitWait);
+  if (!history_) return absl::OkStatus();
+  if (store_.purge_due()) KITH_RETURN_IF_ERROR(store_.Purge(StoreHeader()));
+  return store_.Save(StoreHeader(), true);
+}
+
+absl::StatusOr<Duration> Replica::Advance(Time clock) {
+  KITH_RETURN_IF_ERROR(FinishCommit());
+  if (phase_ == Phase::kRecovering) return commit_.valid() ? kBusyWait : Recover(clock);
+  KITH_RETURN_IF_ERROR(phase_ == Phase::kCatchingUp ? CatchUp(clock) : Live(clock));
+  // The first catch-up's verdicts are published without reading on, so no poll paces the loop.
+  const bool waiting = commit_.valid() || fitter_.running();
+  return phase_ == Phase::kLive && !progress_.caught_up() && waiting ? kBusyWait : 0s;
+}
+
+absl::StatusOr<Duration> Replica::Recover(Time clock) {
+  if (!recovery_) {
+    recovery_.emplace(
+        broker_,
+        RecoveryOptions{options_.engine.shard, options_.json, options_.accept_partial_graph},
+        history_);
+  }
+  KITH_ASSIGN_OR_RETURN(const Duration pause, recovery_->Turn());
+  std::optional<Recovery::Result>& result = recovery_->result();
+  if (!result) return pause;
+
+  KITH_RETURN_IF_ERROR(feed_.Open(result->history, result->progress));
+  history_ = std::move(result->history);
+  engine_.mutable_facts().SetErasureKey(history_->erasure_key());
+  progress_ = std::move(result->progress);
+  read_back_ = std::move(result->verdicts);
+  recovery_.reset();
+  last_trouble_.clear();
+  last_commit_ = last_check_ = clock;
+  phase_ = Phase::kCatchingUp;
+  return 0s;
+}
+
+// Publishes no verdict: until the floor is passed, the graph is older than what the topics say.
+absl::Status Replica::CatchUp(Time clock) {
+  if (!feed_.CaughtUp() || awaits_first_event_) KITH_RETURN_IF_ERROR(Read(clock, kIdleWait));
+  if (engine_.state().Backlogged()) engine_.Step(clock);
+  if (MayCommit(clock) && (feed_.has_rejections() || clock - last_commit_ >= kHeartbeat))
+    Commit({}, clock);
+  if (!feed_.CaughtUp()) return absl::OkStatus();
+
+  if (!progress_.caught_up() && feed_.Empty()) {
+    if (!std::exchange(awaits_first_event_, true)) Log("ready, and waiting for the first event");
+    ready_ = true;
+    first_event_ = clock;
+    return absl::OkStatus();
+  }
+  if (awaits_first_event_) {
+    const bool over = clock - last_event_ >= kLull || clock - first_event_ >= kLongestFirstBurst;
+    if (!over || !feed_.AtEnd()) return absl::OkStatus();
+  }
+  awaits_first_event_ = ready_ = false;
+  engine_.Step(clock);
+  engine_.Resume({.records = std::exchange(read_back_, {}),
+                  .households_made = progress_.households_made(),
+                  .other_settings = progress_.settings() != settings_,
+                  .refitting = progress_.refitting()},
+                 clock);
+  last_save_ = clock;
+  unpublished_input_ = true;
+  phase_ = Phase::kLive;
+  return absl::OkStatus();
+}
+
+absl::Status Replica::Live(Time clock) {
+  if (progress_.caught_up()) {
+    const bool pending = engine_.HasWork(clock) || feed_.has_rejections();
+    Duration wait = pending || commit_.valid() || fitter_.running() ? kBusyWait : kIdleWait;
+    if (pending && MayCommit(clock)) wait = 0s;
+    KITH_RETURN_IF_ERROR(Read(clock, wait));
+    engine_.Step(clock);
+  }
+  fitter_.Turn(clock, last_event_);
+  if (MayCommit(clock)) Publish(clock);
+
+  if (!ready_ && !commit_.valid() && progress_.caught_up() && progress_.settings() == settings_ &&
+      !engine_.rechecking()) {
+    ready_ = true;
+    const FriendLists& lists = engine_.state().graph().lists();
+    Log("ready, with {} friendships; {}", lists.friendships(),
+        DescribeWithheld(engine_.state().facts()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replica::Read(Time clock, Duration wait) {
+  if (clock - last_check_ >= kInputCheckInterval) {
+    KITH_RETURN_IF_ERROR(feed_.Recheck(clock - last_check_ >= kSuspiciousGap));
+    last_check_ = clock;
+  }
+  KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait));
+  if (records > 0) {
+    last_event_ = clock;
+    unpublished_input_ = unsaved_input_ = true;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replica::FinishCommit() {
+  if (!commit_.valid() || commit_.wait_for(0s) != std::future_status::ready)
+    return absl::OkStatus();
+  KITH_RETURN_IF_ERROR(commit_.get());
+  if (!committing_.empty()) broker_.ReportLag(std::exchange(committing_, {}));
+  return absl::OkStatus();
+}
+
+bool Replica::MayCommit(Time clock) const {
+  // History is published as fast as it can be. So is anything, should the clock have gone back.
+  return !commit_.valid() && (!progress_.caught_up() || clock < last_judged_ ||
+                              clock - last_judged_ >= options_.commit_interval);
+}
+
+void Replica::Publish(Time clock) {
+  const bool news = progress_.caught_up() && engine_.state().facts().now() > options_.changes_after;
+  if (engine_.HasWork(clock)) last_judged_ = clock;
+  std::vector<Output> outputs =
+      engine_.Publish({.clock = clock, .announce = news, .limit = options_.profiles_per_commit});
+
+  const v1::ShardProgress before = progress_;
+  if (!engine_.rechecking() && fitter_.ready()) {
+    progress_.set_caught_up(true);
+    progress_.set_settings(settings_);
+  }
+  if (const HouseholdPublisher* households = engine_.households()) {
+    progress_.set_households_made(households->made());
+    progress_.set_refitting(households->has_model_dirt() &&
+                            (before.refitting() || !households->rechecking()));
+  }
+  const bool milestone = progress_.caught_up() != before.caught_up() ||
+                         progress_.settings() != before.settings() ||
+                         (before.refitting() && !progress_.refitting());
+  const Duration since = clock - last_commit_;
+  if (outputs.empty() && !milestone && !feed_.has_rejections() &&
+      since < (unpublished_input_ ? kProgressInterval : kHeartbeat)) {
+    return;
+  }
+  *progress_.mutable_floor() = feed_.applied();
+  for (const Topic topic : kVerdictTopics) {
+    (*progress_.mutable_live_keys())[NameOf(topic)] = engine_.publisher(topic).live_keys();
+  }
+  committing_ = feed_.offsets();
+  unpublished_input_ = false;
+  Commit(std::move(outputs), clock);
+}
+
+void Replica::Commit(std::vector<Output> outputs, Time clock) {
+  feed_.TakeRejections(outputs, progress_);
+  outputs.push_back(ProgressRecord(options_.engine.shard, progress_));
+  commit_ = broker_.Commit(std::move(outputs));
+  last_commit_ = last_judged_ = clock;
+}
+
+// The store may be ahead of the output or behind it. Both are safe, so it goes at its own pace.
+absl::Status Replica::KeepStore(Time clock) {
+  if (!history_) return absl::OkStatus();
+  if (store_.purge_due() && !purge_at_) purge_at_ = clock + options_.purge_interval;
+  if (purge_at_ && clock >= *purge_at_) {
+    purge_at_.reset();
+    return store_.Purge(StoreHeader());
+  }
+  const bool due = clock - last_save_ >= (phase_ == Phase::kLive ? kSaveInterval : kSyncInterval);
+  if (!unsaved_input_ || (!due && store_.unsaved() < kMaxUnsavedFacts)) return absl::OkStatus();
+  const bool sync = clock - last_sync_ >= kSyncInterval;
+  if (sync) last_sync_ = clock;
+  last_save_ = clock;
+  unsaved_input_ = false;
+  return store_.Save(StoreHeader(), sync);
+}
+
+v1::StoreHeader Replica::StoreHeader() const {
+  v1::StoreHeader header;
+  *header.mutable_history() = history_.value_or(v1::History());
+  *header.mutable_positions() = feed_.applied();
+  return header;
+}
+
+}  // namespace kith

@@ -1,0 +1,88 @@
+// One replica of `kith serve`: the engine between a feed, a store and a transactional output.
+//
+// Its promise to a read_committed reader, through any crash: each change and each rejection appears
+// once, a change's `before` is the verdict published last, and a verdict commits with its change.
+#pragma once
+
+#include <future>
+#include <optional>
+
+#include "state/fact_store.h"
+#include "stream/service/feed.h"
+#include "stream/service/fitter.h"
+#include "stream/service/recovery.h"
+
+namespace kith {
+
+struct ReplicaOptions {
+  EngineOptions engine{};
+  bool json = false;
+  bool accept_partial_graph = false;
+  std::optional<Time> changes_after{};
+  // The least time between the starts of two transactions.
+  Duration commit_interval = std::chrono::milliseconds(100);
+  // How long erasures gather before the store's files are rewritten.
+  Duration purge_interval = std::chrono::seconds(30);
+  // The most profiles of each kind of verdict that one transaction judges.
+  std::size_t profiles_per_commit = 50'000;
+};
+
+class Replica {
+ public:
+  // `broker` and `disk` must outlive it.
+  Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Background background,
+          Time clock);
+
+  // Loads the store. Call it once, first.
+  absl::Status Load();
+  // Does a bounded piece of work, and returns how long to pause before the next. An error is final.
+  absl::StatusOr<Duration> Turn(Time clock);
+  // Lets the last transaction end, and syncs the store. Skipping this costs time at the next start,
+  // and nothing else.
+  absl::Status Stop();
+
+  // Whether recovery is over, and all that was read at its end is published.
+  bool ready() const { return ready_; }
+  const Engine& engine() const { return engine_; }
+
+ private:
+  enum class Phase : std::uint8_t { kRecovering, kCatchingUp, kLive };
+
+  absl::StatusOr<Duration> Advance(Time clock);
+  absl::StatusOr<Duration> Recover(Time clock);
+  absl::Status CatchUp(Time clock);
+  absl::Status Live(Time clock);
+
+  absl::Status Read(Time clock, Duration wait);
+  absl::Status FinishCommit();
+  bool MayCommit(Time clock) const;
+  void Publish(Time clock);
+  void Commit(std::vector<Output> outputs, Time clock);
+  absl::Status KeepStore(Time clock);
+  v1::StoreHeader StoreHeader() const;
+
+  ReplicaOptions options_;
+  std::string settings_;
+  Broker& broker_;
+  Engine engine_;
+  FactStore store_;
+  Feed feed_;
+  Fitter fitter_;
+
+  Phase phase_ = Phase::kRecovering;
+  std::optional<Recovery> recovery_;
+  std::optional<v1::History> history_;  // of the facts; unset until there are any
+  v1::ShardProgress progress_;          // as of the last transaction begun
+  std::vector<Output> read_back_;       // until the catch-up ends
+  std::future<absl::Status> commit_;
+  Offsets committing_;  // the floor of the transaction under way
+  bool ready_ = false;
+  bool unpublished_input_ = false, unsaved_input_ = false;
+  bool awaits_first_event_ = false;  // the feed was empty when the catch-up reached its end
+  Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{};
+  Time last_save_, last_sync_;
+  std::optional<Time> purge_at_;
+  std::string last_trouble_;
+};
+
+}  // namespace kith

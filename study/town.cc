@@ -1,0 +1,286 @@
+#include "study/town.h"
+
+#include <map>
+
+#include "study/census.h"
+
+namespace kith {
+namespace {
+
+using std::chrono::days;
+
+// Chances per day.
+constexpr double kFindPartner = 0.0012;
+constexpr double kPartWhenNew = 0.0025;
+constexpr double kPartWhenSettled = 0.0002;
+constexpr double kMoveIn = 0.002;
+constexpr double kMoveAway = 0.0002;
+constexpr double kInteract = 0.15;
+
+// Two people who bring each other along: a couple, or close friends, who do that less.
+struct Bond {
+  PersonId a, b;
+  double mixing;                      // the share of each other's friends that they will meet
+  std::optional<std::size_t> couple;  // in the truth, if they are one
+  std::size_t introductions = 0;
+  std::vector<std::pair<PersonId, PersonId>> introduced{};
+};
+
+class Town {
+ public:
+  Town(const TownOptions& options, absl::FunctionRef<void(const Event&)> emit)
+      : options_(options),
+        emit_(emit),
+        dice_(options.seed),
+        census_(Census::Take(options.people, kTownStart, dice_)),
+        friends_(options.people),
+        partners_(options.people, kSingle),
+        close_friends_(options.people, kSingle) {
+    for (const Person& resident : census_.people) truth_.residents.push_back({resident.id, 0, {}});
+  }
+
+  TownTruth Run() && {
+    Found();
+    for (day_ = 1; day_ <= options_.days; ++day_) {
+      events_today_ = 0;
+      LiveOneDay();
+    }
+    for (PersonId id = 0; id < options_.people; ++id)
+      truth_.residents[id].household = person(id).household;
+    return std::move(truth_);
+  }
+
+ private:
+  static constexpr PersonId kSingle = -1;
+
+  Person& person(PersonId id) { return census_.people[id]; }
+  PersonId Anyone() { return dice_.Below(options_.people); }
+  Time today() const { return kTownStart + days(day_); }
+
+  void Found() {
+    Group order(options_.people);
+    for (PersonId id = 0; id < options_.people; ++id) order[id] = id;
+    dice_.Shuffle(order);
+    for (const PersonId id : order) EmitProfile(id);
+    for (const Group& group : census_.groups)
+      Acquaint(group, std::min(0.8, 7.0 / static_cast<double>(group.size())));
+    for (const Group& household : census_.households) Acquaint(household, 1.5);
+    for (const PersonId id : order) {
+      for (std::size_t n = dice_.Round(std::pow(person(id).sociability, 2)); n > 0; --n)
+        Befriend(id, Anyone());
+    }
+    for (const auto& [a, b] : census_.couples)
+      Pair(a, b, today() - days(dice_.Between(400, 9'000)));
+    for (const PersonId id : order) {
+      if (dice_.Chance(0.12)) Court(id, today() - days(dice_.Between(1, 700)));
+      if (friends_[id].empty() || close_friends_[id] != kSingle || !dice_.Chance(0.3)) continue;
+      const PersonId other = dice_.Pick(friends_[id]);
+      if (other == partners_[id] || close_friends_[other] != kSingle) continue;
+      close_friends_[id] = other;
+      close_friends_[other] = id;
+      bonds_.push_back({id, other, 0.04 * dice_.LogNormal(0.6), std::nullopt});
+    }
+    for (Bond& bond : bonds_) {
+      const auto together =
+          bond.couple ? (today() - truth_.couples[*bond.couple].from) / days(1) : 1'000;
+      for (int day = 0; day < std::min<std::int64_t>(together, 1'000); day += 5) Mingle(bond, 5);
+    }
+  }
+
+  void LiveOneDay() {
+    const auto times = [&](double mean, auto happen) {
+      for (std::size_t n = dice_.Round(mean); n > 0; --n) happen(Anyone());
+    };
+    times(options_.churn * static_cast<double>(friendships_), [&](PersonId id) { Drift(id); });
+    times(kInteract * options_.people, [&](PersonId id) { Interact(id); });
+    times(kMoveAway * options_.people, [&](PersonId id) {
+      if (person(id).adult() && partners_[id] == kSingle) MoveOut(id);
+    });
+    if (options_.romance)
+      times(kFindPartner * options_.people, [&](PersonId id) { Court(id, today()); });
+    std::erase_if(bonds_, [&](Bond& bond) { return !Endures(bond); });
+    for (auto due = fading_.begin(); due != fading_.end() && due->first <= day_;
+         due = fading_.erase(due)) {
+      Unfriend(due->second.first, due->second.second);
+    }
+  }
+
+  void Acquaint(const Group& group, double density) {
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (dice_.Chance(density * person(group[i]).sociability * person(group[j]).sociability))
+          Befriend(group[i], group[j]);
+      }
+    }
+  }
+
+  // Someone from one of their groups, a friend's friend, or a stranger.
+  PersonId Encounter(PersonId id) {
+    const double way = dice_.Uniform();
+    if (way < 0.65) return dice_.Pick(census_.groups[dice_.Pick(person(id).groups)]);
+    return way < 0.85 && !friends_[id].empty() ? dice_.Pick(friends_[dice_.Pick(friends_[id])])
+                                               : Anyone();
+  }
+
+  // One friendship lapses, and another begins. Any friendship is as likely to lapse as any other.
+  void Drift(PersonId id) {
+    for (int tries = 0; tries < 50 && !dice_.Chance(static_cast<double>(friends_[id].size()) / 100);
+         ++tries)
+      id = Anyone();
+    if (friends_[id].empty()) return;
+    const PersonId other = dice_.Pick(friends_[id]);
+    if (other == partners_[id] || person(other).household == person(id).household) return;
+    Unfriend(id, other);
+    // Where a partner has a wide circle in common with them, that keeps being renewed too.
+    const PersonId partner = partners_[id];
+    const bool through_partner = partner != kSingle && AreFriends(partner, other);
+    for (int tries = 0; tries < 10; ++tries) {
+      if (Befriend(id, through_partner ? dice_.Pick(friends_[partner]) : Encounter(id))) return;
+    }
+  }
+
+  void Interact(PersonId id) {
+    if (friends_[id].empty()) return;
+    PersonId other = dice_.Pick(friends_[id]);
+    if (close_friends_[id] != kSingle && dice_.Chance(0.25)) other = close_friends_[id];
+    if (dice_.Chance(0.1)) other = dice_.Pick(census_.households[person(id).household]);
+    if (partners_[id] != kSingle && dice_.Chance(0.25)) other = partners_[id];
+    if (other == id) return;
+    Emit({.kind = Event::Kind::kInteraction,
+          .id = person(id).id,
+          .other = person(other).id,
+          .label = dice_.Pick(std::array{"message", "message", "view", "photo"})});
+  }
+
+  void Court(PersonId id, Time from) {
+    const auto free = [&](PersonId who) {
+      return person(who).adult() && partners_[who] == kSingle;
+    };
+    for (int tries = 0; tries < 20 && free(id); ++tries) {
+      const PersonId other = dice_.Chance(0.5) ? Encounter(id) : Anyone();
+      const bool related = person(other).groups.front() == person(id).groups.front();
+      const bool suits = person(other).female != person(id).female || dice_.Chance(0.07);
+      if (!related && suits && free(other) && std::abs(person(other).age - person(id).age) <= 8)
+        Pair(id, other, from);
+    }
+  }
+
+  void Pair(PersonId a, PersonId b, Time from) {
+    partners_[a] = b;
+    partners_[b] = a;
+    Befriend(a, b);
+    bonds_.push_back({a, b, std::min(0.6, 0.22 * dice_.LogNormal(0.6)), truth_.couples.size()});
+    truth_.couples.push_back({person(a).id, person(b).id, from, std::nullopt});
+  }
+
+  // Introductions come quickly at first, and tail off over about a year.
+  void Mingle(Bond& bond, double elapsed_days) {
+    const auto circle = static_cast<double>(friends_[bond.a].size() + friends_[bond.b].size());
+    const auto made = static_cast<double>(bond.introductions);
+    if (!dice_.Chance(elapsed_days * (bond.mixing * (circle - made) - made) / 120)) return;
+    const bool a_hosts = dice_.Chance(0.5);
+    const PersonId host = a_hosts ? bond.a : bond.b;
+    const PersonId guest = a_hosts ? bond.b : bond.a;
+    if (friends_[host].empty()) return;
+    const PersonId met = dice_.Pick(friends_[host]);
+    if (!Befriend(guest, met)) return;
+    ++bond.introductions;
+    bond.introduced.emplace_back(guest, met);
+  }
+
+  bool Endures(Bond& bond) {
+    Mingle(bond, 1);
+    if (!bond.couple || !options_.romance) return true;
+    TownTruth::Couple& couple = truth_.couples[*bond.couple];
+    const Duration age = today() - couple.from;
+    const bool cohabit = person(bond.a).household == person(bond.b).household;
+    if (!cohabit && age > days(120) && dice_.Chance(kMoveIn))
+      Move(bond.a, person(bond.b).household);
+    if (!dice_.Chance(age < days(365) ? kPartWhenNew : kPartWhenSettled)) return true;
+
+    couple.until = today();
+    partners_[bond.a] = partners_[bond.b] = kSingle;
+    if (cohabit) MoveOut(dice_.Chance(0.5) ? bond.a : bond.b);
+    if (dice_.Chance(0.6)) fading_.emplace(day_ + dice_.Between(1, 30), std::pair(bond.a, bond.b));
+    for (const auto& acquaintance : bond.introduced) {
+      if (dice_.Chance(0.75)) fading_.emplace(day_ + dice_.Between(1, 120), acquaintance);
+    }
+    return false;
+  }
+
+  void MoveOut(PersonId id) {
+    census_.households.emplace_back();
+    Move(id, static_cast<std::uint32_t>(census_.households.size() - 1));
+  }
+
+  void Move(PersonId id, std::uint32_t to) {
+    for (const std::uint32_t household : {person(id).household, to}) {
+      for (const PersonId member : census_.households[household])
+        truth_.residents[member].upheavals.push_back(today());
+    }
+    std::erase(census_.households[person(id).household], id);
+    census_.households[to].push_back(id);
+    person(id).household = to;
+    if (dice_.Chance(0.85)) EmitProfile(id);  // the rest leave their old address up
+  }
+
+  bool AreFriends(PersonId a, PersonId b) const {
+    return std::ranges::find(friends_[a], b) != friends_[a].end();
+  }
+
+  bool Befriend(PersonId a, PersonId b) {
+    if (a == b || AreFriends(a, b)) return false;
+    friends_[a].push_back(b);
+    friends_[b].push_back(a);
+    ++friendships_;
+    Emit({.kind = Event::Kind::kFriendshipCreated, .id = person(a).id, .other = person(b).id});
+    return true;
+  }
+
+  void Unfriend(PersonId a, PersonId b) {
+    if (partners_[a] == b || std::erase(friends_[a], b) == 0) return;
+    std::erase(friends_[b], a);
+    --friendships_;
+    Emit({.kind = Event::Kind::kFriendshipRemoved, .id = person(a).id, .other = person(b).id});
+  }
+
+  void EmitProfile(PersonId id) {
+    const auto attributes = census_.Attributes(id, dice_);
+    std::vector<AttributeView> views;
+    views.reserve(attributes.size());
+    for (const auto& [name, value] : attributes) views.push_back({name, value});
+    Emit({.kind = Event::Kind::kProfileCreated,
+          .id = person(id).id,
+          .attributes = views,
+          .created_at = person(id).joined});
+  }
+
+  void Emit(Event event) {
+    const auto second =
+        std::chrono::seconds(day_ == 0 ? 0 : std::min(8 * 3600 + events_today_++, 86'399));
+    event.stamp = {today() + second, ++events_};
+    event.timed = true;
+    emit_(event);
+  }
+
+  TownOptions options_;
+  absl::FunctionRef<void(const Event&)> emit_;
+  Dice dice_;
+  Census census_;
+  std::vector<Group> friends_;
+  Group partners_, close_friends_;
+  std::vector<Bond> bonds_;
+  std::multimap<std::uint32_t, std::pair<PersonId, PersonId>> fading_;  // by the day that they end
+  TownTruth truth_;
+  std::uint32_t day_ = 0;
+  int events_today_ = 0;
+  std::uint64_t events_ = 0, friendships_ = 0;
+};
+
+}  // namespace
+
+TownTruth SimulateTown(const TownOptions& options, absl::FunctionRef<void(const Event&)> emit) {
+  return Town(options, emit).Run();
+}
+
+}  // namespace kith

@@ -1,0 +1,49 @@
+// A simulated town, with the truth about it.
+//
+// People belong to overlapping groups (family, work, school, clubs), and some are far more sociable
+// than others. They live in households whose attributes are patchy and mistyped. Couples form, come
+// to know each other's friends, move in together and part. Nothing here knows how Kith scores.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "state/event.h"
+
+namespace kith {
+
+// The town as it stands at this time is told in one burst. Its life then goes on day by day.
+inline constexpr Time kTownStart = std::chrono::sys_days(std::chrono::year(2025) / 1 / 1);
+
+struct TownOptions {
+  std::uint32_t people = 2'000;
+  std::uint32_t days = 365;
+  std::uint64_t seed = 1;
+  double churn = 0.001;  // the share of friendships that lapse, and are replaced, each day
+  bool romance = true;   // whether couples form and part
+};
+
+struct TownTruth {
+  struct Couple {
+    std::string a, b;
+    Time from;
+    std::optional<Time> until;
+  };
+  struct Resident {
+    std::string id;
+    std::uint32_t household;      // at the end
+    std::vector<Time> upheavals;  // when they moved, or somebody moved in or out
+  };
+
+  std::vector<Couple> couples;  // all that ever were
+  std::vector<Resident> residents;
+};
+
+// Calls `emit` with each event, in the order of their stamps. A seed always gives the same town.
+TownTruth SimulateTown(const TownOptions& options, absl::FunctionRef<void(const Event&)> emit);
+
+}  // namespace kith
