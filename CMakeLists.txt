@@ -59,3 +59,9 @@ kith_folder(study PUBLIC kith_stream)
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
 add_executable(kith ${app_sources})
 target_link_libraries(kith PRIVATE kith_study CLI11::CLI11)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
+add_executable(kith_tests ${test_sources})
+target_link_libraries(kith_tests PRIVATE kith_study hwy::hwy GTest::gmock GTest::gtest_main)
+target_compile_definitions(kith_tests PRIVATE HWY_WANT_AVX3_DL)
+target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run

@@ -63,7 +63,7 @@ class Flags {
 
   template <class T>
   Flag& Choice(std::string name, T& target,
-               std::vector<std::pair<std::string, std::type_identity_t<T>>> choices,
+               const std::vector<std::pair<std::string, std::type_identity_t<T>>>& choices,
                std::string help) {
     std::string words;
     for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;

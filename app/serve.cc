@@ -59,7 +59,7 @@ class ServeCommand final : public Command {
 
   absl::Status Run() override {
     const std::atomic<bool>& stop = CatchStopSignals();
-    LogAsService();
+    SetLogStyle(LogStyle::kService);
     kafka_.stop = &stop;
     topics_.json = options_.json;
     topics_.shard = options_.engine.shard.index;

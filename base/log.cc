@@ -10,10 +10,13 @@
 namespace kith {
 namespace {
 
+constexpr const char* kCommandPattern = "kith: %v";
+constexpr const char* kServicePattern = "%Y-%m-%dT%H:%M:%S.%eZ %l: %v";
+
 spdlog::logger& Logger() {
   static spdlog::logger logger = [] {
     spdlog::logger made("kith", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern("kith: %v");
+    made.set_pattern(kCommandPattern);
     return made;
   }();
   return logger;
@@ -21,8 +24,10 @@ spdlog::logger& Logger() {
 
 }  // namespace
 
-void LogAsService() {
-  Logger().set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
+void SetLogStyle(LogStyle style) {
+  Logger().set_pattern(style == LogStyle::kService ? kServicePattern : kCommandPattern,
+                       spdlog::pattern_time_type::utc);
+  Logger().set_level(style == LogStyle::kSilent ? spdlog::level::off : spdlog::level::info);
 }
 
 void LogLine(bool warning, std::string_view line) {

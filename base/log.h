@@ -8,8 +8,13 @@
 
 namespace kith {
 
-// Puts a time and a level before each line, as a service should. Commands log bare lines.
-void LogAsService();
+enum class LogStyle {
+  kCommand,  // bare lines; the default
+  kService,  // with a time and a level
+  kSilent,
+};
+
+void SetLogStyle(LogStyle style);
 
 void LogLine(bool warning, std::string_view line);
 

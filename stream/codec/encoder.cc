@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/time_util.h>
-#include <google/protobuf/util/type_resolver_util.h>
 
 #include "base/text.h"
 
@@ -68,27 +66,6 @@ v1::Event ToMessage(const Event& event) {
 std::string KeyOf(const Event& event) {
   if (!event.is_about_pair()) return std::string(event.id);
   return PairAsJson(std::min(event.id, event.other), std::max(event.id, event.other));
-}
-
-std::string ToJson(const Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
-  // The printer keeps the order of the bytes, and only this order of a map's entries is fixed.
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&stream);
-  }
-  static auto* const resolver = google::protobuf::util::NewTypeResolverForDescriptorPool(
-      "kith", google::protobuf::DescriptorPool::generated_pool());
-  std::string json;
-  // This fails only on a time out of range, and times are checked on entry.
-  google::protobuf::util::BinaryToJsonString(resolver, "kith/" + message.GetTypeName(), bytes,
-                                             &json, options);
-  return json;
 }
 
 bool Parse(std::string_view bytes, Message& message) {

@@ -1,0 +1,235 @@
+#include <filesystem>
+#include <fstream>
+
+#include <gmock/gmock.h>
+
+#include "state/fact_store.h"
+#include "tests/support/memory_disk.h"
+#include "tests/support/model.h"
+
+namespace kith {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Time At(std::string_view text) { return ParseTime(text).value(); }
+
+const Profile& ProfileOf(const Facts& facts, std::string_view name) {
+  return facts.profile(facts.names().Find(name));
+}
+
+TEST(Facts, TheNewestAttributesAndTheEarliestCreationWin) {
+  Facts facts(false, Time());
+  ApplyAll(facts, Script()({"{'time':'2026-03-02T00:00:00Z','profile_created':{'id':'a','"
+                            "attributes':{'Home Town':' Lyon ','pet':''}}}",
+                            "{'time':'2026-03-01T00:00:00Z','profile_created':{'id':'a','"
+                            "attributes':{'age':'30'}}}"}));
+  EXPECT_THAT(ProfileOf(facts, "a").attributes, ElementsAre(Attribute{"home_town", "Lyon"}));
+  EXPECT_EQ(ProfileOf(facts, "a").created_at, At("2026-03-01"));
+  EXPECT_EQ(facts.now(), At("2026-03-02"));
+}
+
+TEST(Facts, AStandInTimeIsNotEvidence) {
+  Facts facts(false, At("2030-05-06T07:00:00Z"));
+  facts.Apply({.kind = Event::Kind::kProfileCreated, .stamp = {At("2026-01-01"), 1}, .id = "a"});
+  EXPECT_EQ(ProfileOf(facts, "a").created_at, std::nullopt);
+  EXPECT_EQ(facts.now(), At("2030-05-06"));
+}
+
+TEST(Facts, AnErasedIdNeverComesBack) {
+  Facts facts(false, Time());
+  ApplyAll(facts, Script()({"{'profile_deleted':{'id':'x'}}",
+                            "{'time':'2100-01-01T00:00:00Z','profile_created':{'id':'x'}}",
+                            "{'friendship_created':{'a':'x','b':'y'}}"}));
+  facts.Flush();
+  EXPECT_EQ(facts.names().Find("x"), kNobody);
+  EXPECT_NE(facts.names().Find("y"), kNobody);
+  EXPECT_TRUE(facts.changes().friendships.empty());
+}
+
+TEST(Facts, RecognisesMinorsHoweverTheirAgeIsWritten) {
+  const auto minor = [](const std::string& name, const std::string& value) {
+    const std::optional<Time> adult_from = AdultFrom({{name, value}});
+    return adult_from ? std::optional(*adult_from > At("2026-06-15")) : std::nullopt;
+  };
+  for (const char* age : {"17", "17.9", "17,5", "17 years", "13-17", "<18", "under 18"})
+    EXPECT_EQ(minor("age", age), true) << age;
+  for (const char* age : {"18", "18.0", "104"}) EXPECT_EQ(minor("age", age), false) << age;
+  for (const char* date :
+       {"2008-06-16", "2008", "2008-06", "16.06.2008", "01/07/2008", "16 June 2008", "20080616"}) {
+    EXPECT_EQ(minor("birth_date", date), true) << date;
+  }
+  for (const char* date : {"2008-06-15", "2007", "2008-02", "01/02/2008"})
+    EXPECT_EQ(minor("birth_date", date), false) << date;
+  EXPECT_EQ(minor("age", "n/a"), std::nullopt);
+}
+
+TEST(Facts, InteractionsExpireWithEventTime) {
+  Facts facts(false, Time());
+  ApplyAll(facts, Script()({"{'time':'2026-01-01T00:00:00Z','interaction':{'a':'a','b':'b'}}",
+                            "{'time':'2026-01-02T00:00:00Z','interaction':{'a':'a','b':'b'}}",
+                            "{'time':'2026-04-01T00:00:00Z','profile_created':{'id':'c'}}"}));
+  facts.Flush();
+  EXPECT_EQ(facts.interactions().size(), 1);
+}
+
+EventLog EveryKindOfFact() {
+  return Script()(
+      {"{'time':'2026-03-01T00:00:00Z','profile_created':{'id':'u','attributes':{'age':'17'}}}",
+       "{'profile_created':{'id':'secret-id','attributes':{'town':'secret-town'}}}",
+       "{'friendship_created':{'a':'secret-id','b':'u'}}",
+       "{'time':'2026-03-02T00:00:00Z','friendship_removed':{'a':'u','b':'a'}}",
+       "{'time':'2026-03-02T00:00:00Z','interaction':{'a':'a','b':'b','kind':'photo'}}",
+       "{'relationship_declared':{'id':'a','status':'married','partner':'b'}}",
+       "{'household_declared':{'id':'a','household':'h'}}",
+       "{'consent_changed':{'id':'b','allowed':false}}"});
+}
+
+// Saves BK and one fact of each kind, and then an erasure.
+TieTable Fill(Disk& disk, bool purge) {
+  State state({}, Time());
+  state.mutable_facts().SetErasureKey("key");
+  FactStore store(disk, state.mutable_facts());
+  EXPECT_TRUE(store.Load().ok());
+  ApplyAll(state, Friendships(kBk));
+  ApplyAll(state, EveryKindOfFact());
+  EXPECT_TRUE(store.Save({}, false).ok());
+  ApplyAll(state, Script()({"{'profile_deleted':{'id':'secret-id'}}"}));
+  EXPECT_TRUE((purge ? store.Purge({}) : store.Save({}, true)).ok());
+  Step(state);
+  return TiesOf(state);
+}
+
+void ExpectFilled(Disk& disk, const TieTable& ties) {
+  State state({}, Time());
+  state.mutable_facts().SetErasureKey("key");
+  ASSERT_EQ(FactStore(disk, state.mutable_facts()).Load().status(), absl::OkStatus());
+  const Facts& facts = state.facts();
+  Step(state);
+  EXPECT_EQ(TiesOf(state), ties);
+  EXPECT_EQ(facts.now(), At("2026-03-02"));
+  EXPECT_TRUE(facts.IsMinor(facts.names().Find("u")));
+  EXPECT_FALSE(facts.Consents(facts.names().Find("b")));
+  EXPECT_EQ(ProfileOf(facts, "a").partner, facts.names().Find("b"));
+  EXPECT_EQ(ProfileOf(facts, "a").household, "h");
+  ASSERT_EQ(facts.interactions().size(), 1);
+  EXPECT_EQ(facts.interactions().begin()->second.kind, "photo");
+
+  ApplyAll(state, Friendships("u:a,secret-id"));  // too late for both
+  Step(state);
+  EXPECT_EQ(TiesOf(state), ties);
+}
+
+absl::Status Load(Disk& disk) {
+  Facts facts(false, Time());
+  return FactStore(disk, facts).Load().status();
+}
+
+TEST(FactStore, RemembersAnUnfinishedPurge) {
+  MemoryDisk disk;
+  ExpectFilled(disk, Fill(disk, false));
+  Facts facts(false, Time());
+  FactStore store(disk, facts);
+  ASSERT_TRUE(store.Load().ok());
+  EXPECT_TRUE(store.purge_due());
+}
+
+TEST(FactStore, RefusesANewerFormatAndLostRecords) {
+  MemoryDisk disk;
+  Fill(disk, true);
+  MemoryDisk newer = disk;
+  v1::StoreHeader header;
+  header.set_version(kStoreVersion + 1);
+  newer.entries()["a"] = header.SerializeAsString();
+  EXPECT_THAT(MessageOf(Load(newer)), HasSubstr("newer Kith"));
+
+  disk.entries().erase(disk.entries().lower_bound("f"));
+  EXPECT_THAT(MessageOf(Load(disk)), HasSubstr("damaged"));
+}
+
+// These bytes are what users have on their disks. Every later release must read them.
+TEST(FactStore, ReadsFormatOne) {
+  using namespace std::string_literals;
+  MemoryDisk disk;
+  disk.entries() = {{"a", "\x08\x01\x30\x02\x38\x01"s},
+                    {"f\0\0\0\0\0\0\0\1"s, "\5\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"s},
+                    {"p\0\0\0\0"s, "\x0a\3ana"s},
+                    {"p\0\0\0\1"s, "\x0a\2bo\x1a\2\x10\1\x22\x09\x0a\3age\x12\00217"s}};
+  State state({}, Time());
+  ASSERT_EQ(FactStore(disk, state.mutable_facts()).Load().status(), absl::OkStatus());
+  Step(state);
+  EXPECT_EQ(TiesOf(state), (TieTable{{{"ana", "bo"}, {0, 0}}, {{"bo", "ana"}, {0, 0}}}));
+  EXPECT_TRUE(state.facts().IsMinor(1));
+}
+
+class RocksDisk : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = testing::TempDir() + "kith-XXXXXX";
+    root_ = mkdtemp(pattern.data());
+  }
+  void TearDown() override { fs::remove_all(root_); }
+
+  fs::path At(const char* name) const { return root_ / name; }
+  static std::string Contents(const fs::path& file) {
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    return text.str();
+  }
+  bool AnyFileHolds(std::string_view text) const {
+    return std::ranges::any_of(fs::directory_iterator(At("state")), [&](const auto& file) {
+      return Contents(file.path()).find(text) != std::string::npos;
+    });
+  }
+  static void Damage(const fs::path& file) {
+    std::string bytes = Contents(file);
+    bytes[40] ^= 1;
+    std::ofstream(file) << bytes;
+  }
+
+ private:
+  fs::path root_;
+};
+
+TEST_F(RocksDisk, APurgeLeavesNoTraceInAnyFile) {
+  Fill(*OpenDisk(At("state")).value(), false);
+  ASSERT_TRUE(AnyFileHolds("secret-town"));
+  const auto disk = OpenDisk(At("state")).value();
+  Facts facts(false, Time());
+  FactStore store(*disk, facts);
+  ASSERT_TRUE(store.Load().ok());
+  ASSERT_TRUE(store.Purge({}).ok());
+  EXPECT_FALSE(AnyFileHolds("secret"));
+}
+
+TEST_F(RocksDisk, BacksUpWhileOpenAndRestores) {
+  const auto disk = OpenDisk(At("state")).value();
+  const TieTable ties = Fill(*disk, false);
+  EXPECT_THAT(MessageOf(OpenDisk(At("state")).status()), HasSubstr("another process"));
+  ASSERT_EQ(BackUpDisk(At("state"), At("backup")), absl::OkStatus());
+  EXPECT_EQ(Contents(At("backup")).find("secret"), std::string::npos);
+  ASSERT_EQ(RestoreDisk(At("backup"), At("copy")), absl::OkStatus());
+  ExpectFilled(*OpenDisk(At("copy")).value(), ties);
+  EXPECT_THAT(MessageOf(RestoreDisk(At("backup"), At("copy"))), HasSubstr("already holds"));
+
+  Damage(At("backup"));
+  EXPECT_THAT(MessageOf(RestoreDisk(At("backup"), At("other"))), HasSubstr("not a whole"));
+  EXPECT_FALSE(fs::exists(At("other")));
+}
+
+TEST_F(RocksDisk, NamesADamagedLogOrTable) {
+  for (const bool purge : {false, true}) {
+    fs::remove_all(At("state"));
+    Fill(*OpenDisk(At("state")).value(), purge);
+    for (const auto& file : fs::directory_iterator(At("state"))) {
+      if (file.path().extension() == (purge ? ".sst" : ".log")) Damage(file.path());
+    }
+    const auto disk = OpenDisk(At("state"));
+    EXPECT_THAT(MessageOf(disk.ok() ? Load(**disk) : disk.status()), HasSubstr("is damaged"));
+  }
+}
+
+}  // namespace
+}  // namespace kith

@@ -1,0 +1,140 @@
+"""Runs Kith, and a real Kafka broker on loopback, for the tests and the benchmarks."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from confluent_kafka import KafkaException, Producer
+from confluent_kafka.admin import AdminClient
+
+ROOT = Path(__file__).resolve().parent.parent
+KITH = os.environ.get("TEST_KITH", str(ROOT / "build" / "kith"))
+SHARED = ROOT.parent / "shared"
+
+Json = dict[str, Any]
+
+
+def kith(*args: object, status: int = 0, **options: Any) -> subprocess.CompletedProcess[str]:
+    """Runs a command to its end, which must have this exit status."""
+    command = [KITH, *map(str, args)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == status, f"{command} gave {done.returncode}: {done.stderr}"
+    return done
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 60, pause: float = 0.05) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not so after {seconds} s")
+        time.sleep(pause)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class Broker:
+    def __init__(self, folder: Path, *settings: str) -> None:
+        """In `settings`, {port} and {controller} stand for the broker's two ports."""
+        self.folder = folder
+        self.port, self.controller = free_port(), free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.settings = [
+            line.replace("{port}", str(self.port)).replace("{controller}", str(self.controller))
+            for line in settings
+        ]
+        self.client: Json = {"bootstrap.servers": self.address, "log_level": 0}
+        self.admin = AdminClient(self.client | {"reconnect.backoff.max.ms": 200})
+        folder.mkdir(parents=True, exist_ok=True)
+        self.start()
+
+    def start(self) -> None:
+        with open(self.folder / "broker.log", "a") as log:
+            self.process = subprocess.Popen(
+                [ROOT / "tools" / "broker", self.folder, str(self.port), *self.settings],
+                env=os.environ | {"KITH_CONTROLLER_PORT": str(self.controller)},
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(self._answers, 120)
+
+    def _answers(self) -> bool:
+        assert self.process.poll() is None, (self.folder / "broker.log").read_text()[-2000:]
+        try:
+            return bool(self.admin.list_topics(timeout=1).brokers)
+        except KafkaException:
+            return False
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def producer(self, **options: object) -> Producer:
+        dotted = {name.replace("_", "."): value for name, value in options.items()}
+        return Producer(self.client | {"enable.idempotence": True} | dotted)
+
+    def tail(self, topic: str) -> list[Json]:
+        printed = kith("tail", topic, "--brokers", self.address, "--exit-at-end").stdout
+        return [json.loads(line) for line in printed.splitlines()]
+
+    def table(self, topic: str) -> dict[str, Json]:
+        """The live value of each key."""
+        last = {record["key"]: record["value"] for record in self.tail(topic)}
+        return {key: value for key, value in last.items() if value is not None}
+
+
+class Service:
+    """One `kith serve` process."""
+
+    def __init__(self, brokers: str, prefix: str, state: Path, *options: object) -> None:
+        self.state = state
+        self.log_path = state.with_suffix(".log")
+        self.command = [KITH, "serve", "--brokers", brokers, "--prefix", prefix]
+        self.command += ["--state", str(state), *map(str, options)]
+        self.log_path.touch()
+        self.start()
+
+    def start(self) -> "Service":
+        self.log_start = self.log_path.stat().st_size
+        with open(self.log_path, "a") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log)
+        return self
+
+    def log(self) -> str:
+        """What it has said since its last start."""
+        return self.log_path.read_bytes()[self.log_start :].decode()
+
+    def running(self) -> bool:
+        return self.process.poll() is None
+
+    def says(self, words: str) -> "Service":
+        wait_until(lambda: words in self.log() or not self.running(), 120, 0.005)
+        assert words in self.log(), self.log()
+        return self
+
+    def ready(self) -> "Service":
+        return self.says("ready, with")
+
+    def stop(self) -> "Service":
+        self.process.send_signal(signal.SIGTERM)
+        assert self.process.wait(30) == 0, self.log()
+        return self
+
+    def kill(self) -> "Service":
+        self.process.kill()
+        self.process.wait()
+        return self
+
+    def fails(self, status: int = 1) -> str:
+        """Waits for it to give up, and returns its last words."""
+        assert self.process.wait(60) == status, self.log()
+        return self.log().splitlines()[-1]
