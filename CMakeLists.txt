@@ -65,3 +65,6 @@ add_executable(kith_tests ${test_sources})
 target_link_libraries(kith_tests PRIVATE kith_study hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_definitions(kith_tests PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run
+
+add_executable(bare_serve bench/bare_serve.cc)
+target_link_libraries(bare_serve PRIVATE kith_stream PkgConfig::rdkafka)

@@ -70,9 +70,10 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
 absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
   std::vector<CLI::Option*> options;
   for (const Flag& flag : flags.all()) options.push_back(AddOption(app, flag));
-  app.set_config("--config", "", "A TOML file of these options, as `name = value`")
-      ->type_name("FILE")
-      ->envname("KITH_CONFIG");
+  const char* const config = std::getenv("KITH_CONFIG");
+  app.set_config("--config", config ? config : "",
+                 "A TOML file of these options, as `name = value`", config != nullptr)
+      ->type_name("FILE");
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.footer("Each option can also be set as a variable: --max-ego as KITH_MAX_EGO.");
   app.formatter(std::make_shared<HelpFormat>());

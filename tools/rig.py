@@ -95,10 +95,12 @@ class Broker:
 class Service:
     """One `kith serve` process."""
 
-    def __init__(self, brokers: str, prefix: str, state: Path, *options: object) -> None:
+    def __init__(
+        self, brokers: str, prefix: str, state: Path, *options: object, program: str = KITH
+    ) -> None:
         self.state = state
         self.log_path = state.with_suffix(".log")
-        self.command = [KITH, "serve", "--brokers", brokers, "--prefix", prefix]
+        self.command = [program, "serve", "--brokers", brokers, "--prefix", prefix]
         self.command += ["--state", str(state), *map(str, options)]
         self.log_path.touch()
         self.start()

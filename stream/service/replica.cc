@@ -17,7 +17,7 @@ constexpr Duration kHeartbeat = 1min;
 constexpr Duration kProgressInterval = 1s;  // when the input moves and no verdict does
 constexpr Duration kInputCheckInterval = 2s;
 // After so long without a look at the input, its topic may have been replaced unseen.
-constexpr Duration kSuspiciousGap = 2 * kInputCheckInterval;
+constexpr Duration kSuspiciousGap = 1s;
 constexpr Duration kSaveInterval = 1s;
 constexpr Duration kSyncInterval = 10s;
 constexpr std::size_t kMaxUnsavedFacts = 2'000'000;
@@ -105,7 +105,7 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
   read_back_ = std::move(result->verdicts);
   recovery_.reset();
   last_trouble_.clear();
-  last_commit_ = last_check_ = clock;
+  last_commit_ = last_check_ = last_read_ = clock;
   phase_ = Phase::kCatchingUp;
   return 0s;
 }
@@ -163,8 +163,9 @@ absl::Status Replica::Live(Time clock) {
 }
 
 absl::Status Replica::Read(Time clock, Duration wait) {
-  if (clock - last_check_ >= kInputCheckInterval) {
-    KITH_RETURN_IF_ERROR(feed_.Recheck(clock - last_check_ >= kSuspiciousGap));
+  const bool suspicious = clock - std::exchange(last_read_, clock) >= kSuspiciousGap;
+  if (suspicious || clock - last_check_ >= kInputCheckInterval) {
+    KITH_RETURN_IF_ERROR(feed_.Recheck(suspicious));
     last_check_ = clock;
   }
   KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait));

@@ -79,7 +79,7 @@ class Replica {
   bool ready_ = false;
   bool unpublished_input_ = false, unsaved_input_ = false;
   bool awaits_first_event_ = false;  // the feed was empty when the catch-up reached its end
-  Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{};
+  Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{}, last_read_{};
   Time last_save_, last_sync_;
   std::optional<Time> purge_at_;
   std::string last_trouble_;

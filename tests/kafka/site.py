@@ -192,7 +192,8 @@ class Site:
             for key, values in self.by_key(topics[name]).items():
                 assert all(a != b for a, b in zip(values, values[1:], strict=False)), "a repeat"
                 subjects = ["", *(value[field] if value else "" for value in values)]
-                subjects = subjects[len(self.history[name][key]) :]
+                quiet_start = name != "partners" and not values[0].get("housemates")
+                subjects = subjects[max(len(self.history[name][key]), quiet_start) :]
                 moves[key] = [
                     (a, b) for a, b in zip(subjects, subjects[1:], strict=False) if a != b
                 ]

@@ -38,6 +38,7 @@ def strict_broker(new_broker, tmp_path_factory):
         "transaction.remove.expired.transaction.cleanup.interval.ms=300",
         "listeners=PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller},"
         f"SASL_SSL://127.0.0.1:{secure}",
+        "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
         "ssl.keystore.type=PEM",
         f"ssl.keystore.location={folder}/both.pem",
         "sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256",
@@ -192,6 +193,7 @@ def test_a_recreated_input_stops_it(site, while_it):
     site.create(site.events)
     site.producer = site.broker.producer()
     site.send(star("h", 300))  # so the new log is longer than the old
+    time.sleep(1)
     if while_it == "is down":
         service.start()
     service.process.send_signal(signal.SIGCONT)
