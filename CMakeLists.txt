@@ -16,6 +16,9 @@ if(KITH_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+else()
+  # librdkafka allocates each record on one thread for another to free, which glibc does slowly.
+  find_library(ALLOCATOR mimalloc REQUIRED)
 endif()
 add_link_options(LINKER:--as-needed)
 
@@ -58,7 +61,7 @@ kith_folder(study PUBLIC kith_stream)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
 add_executable(kith ${app_sources})
-target_link_libraries(kith PRIVATE kith_study CLI11::CLI11)
+target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
 add_executable(kith_tests ${test_sources})
@@ -67,4 +70,4 @@ target_compile_definitions(kith_tests PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run
 
 add_executable(bare_serve bench/bare_serve.cc)
-target_link_libraries(bare_serve PRIVATE kith_stream PkgConfig::rdkafka)
+target_link_libraries(bare_serve PRIVATE ${ALLOCATOR} kith_stream PkgConfig::rdkafka)

@@ -13,6 +13,7 @@ namespace {
 
 class NoDisk final : public Disk {
   absl::Status Write(absl::FunctionRef<void(Put)> /*fill*/, bool /*sync*/) override { return {}; }
+  absl::Status Wait() override { return {}; }
   absl::Status Scan(Visit /*visit*/) override { return {}; }
   absl::Status Purge(char /*prefix*/) override { return {}; }
 };

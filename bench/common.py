@@ -44,3 +44,7 @@ def print_header(*cells: str) -> None:
     print()
     print_row(*cells)
     print_row(*["---"] * len(cells))
+
+
+def print_ratio(measure: str, yardstick: float, ours: float) -> None:
+    print_row(measure, f"{yardstick:.3g}", f"{ours:.3g}", f"{ours / yardstick:.2f}")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from confluent_kafka import Consumer, TopicPartition
 
-from bench.common import medians, print_header, print_row, seconds, shuffled_rows, write_edges
+from bench.common import medians, print_header, print_ratio, seconds, shuffled_rows, write_edges
 from tools.rig import KITH, ROOT, Broker, Service, kith, wait_until
 
 LIVE_EVENTS_PER_SECOND = 10_000
@@ -84,12 +84,15 @@ class Bench:
         with self.serve(prefix) as service:
             service.ready()
             first = time.perf_counter() - began
-            service.stop()
-            began = time.perf_counter()
-            service.start().ready()
-            again = time.perf_counter() - began
+            time.sleep(3)  # for the store to take the history
+            restarts = []
+            for end in (service.kill, service.stop):
+                end()
+                began = time.perf_counter()
+                service.start().ready()
+                restarts.append(time.perf_counter() - began)
         self.check_published(prefix)
-        return run, first, again
+        return run, first, *restarts
 
     def throughput(self, program: str) -> float:
         """Events a second, from a backlog to the last committed verdict."""
@@ -150,37 +153,19 @@ def main(folder: Path) -> None:
         for _ in range(3):
             bench.starts()  # so that the broker's JVM has compiled its code
         print_header("Measure", "Yardstick", "Kith", "Ratio")
-        run, first, again = medians(5, bench.starts)
-        print_row(
-            "First catch-up, beside `kith run`",
-            f"{run:.2f} s",
-            f"{first:.2f} s",
-            f"{first / run:.2f}",
-        )
-        print_row(
-            "Restart, beside the first catch-up",
-            f"{first:.2f} s",
-            f"{again:.2f} s",
-            f"{again / first:.2f}",
-        )
+        run, first, crashed, stopped = medians(5, bench.starts)
+        print_ratio("Seconds to the first catch-up, beside `kith run`", run, first)
+        print_ratio("Seconds to restart after SIGKILL, beside the first catch-up", first, crashed)
+        print_ratio("Seconds to restart after SIGTERM, beside the first catch-up", first, stopped)
 
         bare_serve = str(ROOT / "build" / "bare_serve")
         bare, whole = medians(5, lambda: [bench.throughput(bare_serve), bench.throughput(KITH)])
-        print_row(
-            "Events a second, beside no transactions and no store",
-            f"{bare:,.0f}",
-            f"{whole:,.0f}",
-            f"{whole / bare:.2f}",
+        print_ratio(
+            "Million events a second, beside no transactions or store", bare / 1e6, whole / 1e6
         )
 
         costs = medians(3, lambda: [*bench.shard_costs(1), *bench.shard_costs(4)])
         for index, name in enumerate(["live CPU seconds", "peak MB", "seconds to catch up"]):
-            lone, shard = costs[index], costs[index + 3]
-            print_row(
-                f"One replica of 4, beside a lone one: {name}",
-                f"{lone:.2f}",
-                f"{shard:.2f}",
-                f"{shard / lone:.2f}",
-            )
+            print_ratio(f"One replica of 4, beside a lone one: {name}", *costs[index::3])
     finally:
         bench.broker.kill()

@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <future>
+
 #include <absl/cleanup/cleanup.h>
 #include <rocksdb/db.h>
 #include <rocksdb/memtablerep.h>
@@ -19,6 +21,7 @@ namespace fs = std::filesystem;
 // lost in between, as when a backup reads the logs while the service retires one.
 constexpr char kMarker = '~';
 constexpr int kBackupAttempts = 10;
+constexpr std::uint64_t kShortLogBytes = 8 << 20;
 
 std::string Marker(std::uint64_t number) { return kMarker + std::to_string(number); }
 
@@ -76,6 +79,7 @@ class RocksDisk final : public Disk {
   RocksDisk(const RocksDisk&) = delete;
   RocksDisk& operator=(const RocksDisk&) = delete;
   ~RocksDisk() override {
+    Wait().IgnoreError();
     db_.reset();
     if (lock_ >= 0) close(lock_);
   }
@@ -112,17 +116,29 @@ class RocksDisk final : public Disk {
     });
     batch.Delete(Marker(marker_));
     batch.Put(Marker(++marker_), "");
-    rocksdb::WriteOptions options;
-    options.sync = sync;
-    return Explain(db_->Write(options, &batch), folder_);
+    KITH_RETURN_IF_ERROR(Wait());
+    writing_ = std::async(std::launch::async, [this, sync, batch = std::move(batch)]() mutable {
+      rocksdb::WriteOptions options;
+      options.sync = sync;
+      const rocksdb::Status status = db_->Write(options, &batch);
+      return status.ok() ? KeepLogShort(sync) : status;
+    });
+    return absl::OkStatus();
+  }
+
+  absl::Status Wait() override {
+    if (writing_.valid()) status_ = Explain(writing_.get(), folder_);
+    return status_;
   }
 
   absl::Status Scan(Visit visit) override {
+    KITH_RETURN_IF_ERROR(Wait());
     KITH_ASSIGN_OR_RETURN(marker_, ScanEntries(db_->NewIterator(ReadOnce()), folder_, visit));
     return absl::OkStatus();
   }
 
   absl::Status Purge(char prefix) override {
+    KITH_RETURN_IF_ERROR(Wait());
     KITH_RETURN_IF_ERROR(Explain(db_->Flush({}), folder_));  // which retires the logs
     const char next = static_cast<char>(prefix + 1);
     const rocksdb::Slice first(&prefix, 1);
@@ -139,9 +155,24 @@ class RocksDisk final : public Disk {
   }
 
  private:
+  // Replaying the log is the slowest part of a start, so it stays small beside the tables.
+  rocksdb::Status KeepLogShort(bool wait) {
+    std::uint64_t logged = 0;
+    std::uint64_t tabled = 0;
+    db_->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &logged);
+    db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &tabled);
+    if (logged < kShortLogBytes + tabled / 4) return rocksdb::Status::OK();
+    rocksdb::FlushOptions options;
+    options.wait = wait;
+    options.allow_write_stall = true;
+    return db_->Flush(options);
+  }
+
   fs::path folder_;
   int lock_ = -1;
   std::unique_ptr<rocksdb::DB> db_;
+  std::future<rocksdb::Status> writing_;
+  absl::Status status_;  // of the last write; after a failure there is no other
   std::uint64_t marker_ = 0;
 };
 

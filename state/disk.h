@@ -20,9 +20,11 @@ class Disk {
 
   virtual ~Disk() = default;
 
-  // Writes all that `fill` puts, or nothing. A crash of the machine may lose the latest writes,
-  // back to the last with `sync`.
+  // Starts to write all that `fill` puts, or nothing. A failure shows at a later call. A crash may
+  // lose the latest writes, back to the last with `sync` that had finished.
   virtual absl::Status Write(absl::FunctionRef<void(Put)> fill, bool sync) = 0;
+  // Waits until the last write has finished.
+  virtual absl::Status Wait() = 0;
   // Visits every entry, in the order of the keys.
   virtual absl::Status Scan(Visit visit) = 0;
   // Rewrites the files, so that none holds an older value of a key that starts with `prefix`.

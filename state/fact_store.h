@@ -28,6 +28,9 @@ class FactStore {
   // Writes what has changed, with the history and positions of `header`, in one batch.
   absl::Status Save(v1::StoreHeader header, bool sync);
 
+  // Waits for the last save, and says whether it failed.
+  absl::Status Wait() { return disk_.Wait(); }
+
   // Saves, and then removes all trace of erased profiles from the files.
   absl::Status Purge(const v1::StoreHeader& header);
 

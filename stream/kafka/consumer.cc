@@ -48,7 +48,14 @@ absl::Status Consumer::Assign(const Offsets& starts) {
   for (const auto& entry : starts) assigned_.push_back(entry.first);
   last_place_ = 0;
   const rd_kafka_resp_err_t error = rd_kafka_assign(client_->get(), ToList(starts).get());
-  return error ? Client::Explain("assigning partitions", error) : absl::OkStatus();
+  if (error) return Client::Explain("assigning partitions", error);
+
+  // A handle that is already connected would not look for the leaders until its next scan, up to
+  // a second later. If this fails, that scan still comes.
+  const rd_kafka_metadata_t* metadata = nullptr;
+  if (!rd_kafka_metadata(client_->get(), 0, nullptr, &metadata, kSliceMs))
+    rd_kafka_metadata_destroy(metadata);
+  return absl::OkStatus();
 }
 
 absl::Status Consumer::Poll(Duration wait, std::size_t most, Broker::Visit visit) {

@@ -75,7 +75,8 @@ absl::Status Replica::Stop() {
   if (commit_.valid()) commit_.wait_for(kLastCommitWait);
   if (!history_) return absl::OkStatus();
   if (store_.purge_due()) KITH_RETURN_IF_ERROR(store_.Purge(StoreHeader()));
-  return store_.Save(StoreHeader(), true);
+  KITH_RETURN_IF_ERROR(store_.Save(StoreHeader(), true));
+  return store_.Wait();
 }
 
 absl::StatusOr<Duration> Replica::Advance(Time clock) {
@@ -239,7 +240,8 @@ absl::Status Replica::KeepStore(Time clock) {
     return store_.Purge(StoreHeader());
   }
   const bool due = clock - last_save_ >= (phase_ == Phase::kLive ? kSaveInterval : kSyncInterval);
-  if (!unsaved_input_ || (!due && store_.unsaved() < kMaxUnsavedFacts)) return absl::OkStatus();
+  if (!due && store_.unsaved() < kMaxUnsavedFacts) return absl::OkStatus();
+  if (!unsaved_input_) return store_.Wait();
   const bool sync = clock - last_sync_ >= kSyncInterval;
   if (sync) last_sync_ = clock;
   last_save_ = clock;

@@ -98,6 +98,7 @@ TieTable Fill(Disk& disk, bool purge) {
   EXPECT_TRUE(store.Save({}, false).ok());
   ApplyAll(state, Script()({"{'profile_deleted':{'id':'secret-id'}}"}));
   EXPECT_TRUE((purge ? store.Purge({}) : store.Save({}, true)).ok());
+  EXPECT_TRUE(store.Wait().ok());
   Step(state);
   return TiesOf(state);
 }

@@ -24,6 +24,7 @@ class MemoryDisk final : public Disk {
     if (sync) synced_ = versions_.size() - 1;
     return absl::OkStatus();
   }
+  absl::Status Wait() override { return absl::OkStatus(); }
   absl::Status Scan(Visit visit) override {
     for (const auto& [key, value] : versions_.back()) KITH_RETURN_IF_ERROR(visit(key, value));
     return absl::OkStatus();
