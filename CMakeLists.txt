@@ -28,7 +28,7 @@ endforeach()
 find_package(Protobuf REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(package rdkafka libsodium libutf8proc libxxhash)
+foreach(package rdkafka libsodium libutf8proc libxxhash xgboost)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -53,11 +53,16 @@ kith_folder(state
   PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
 target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
 kith_folder(infer PUBLIC kith_state PRIVATE Eigen3::Eigen Spectra::Spectra)
+# The default model becomes a string in the program.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/partners.model)
+file(READ models/partners.model default_model)
+file(CONFIGURE OUTPUT embedded/partners.model.inc CONTENT [[R"model(@default_model@)model"]] @ONLY)
+target_include_directories(kith_infer PRIVATE ${CMAKE_BINARY_DIR}/embedded)
 kith_folder(stream
   PUBLIC kith_infer
   PRIVATE simdjson::simdjson PkgConfig::rdkafka ZLIB::ZLIB ${CSV_LIBRARY})
 target_compile_definitions(kith_stream PUBLIC KITH_VERSION="${PROJECT_VERSION}")
-kith_folder(study PUBLIC kith_stream)
+kith_folder(study PUBLIC kith_stream PRIVATE Eigen3::Eigen simdjson::simdjson PkgConfig::xgboost)
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
 add_executable(kith ${app_sources})

@@ -61,9 +61,8 @@ void DeclareFiles(Flags& flags, EventFiles& input) {
         "plain, gzipped, or - for standard input")
       .Required();
   files("--interactions", FileRole::kInteractions, "A table of interactions: a,b,time[,kind]");
-  files("--couples", FileRole::kCouples, "A table of known couples, taken as declarations: a,b");
-  files("--households", FileRole::kHouseholds,
-        "A table of known households, taken as declarations: id,household");
+  files("--couples", FileRole::kCouples, "A table of known couples: a,b");
+  files("--households", FileRole::kHouseholds, "A table of known households: id,household");
   using namespace std::chrono_literals;
   flags.Choice("--time-unit", input.spelling.unit,
                {{"s", 1s}, {"ms", 1ms}, {"us", 1us}, {"ns", 1ns}},
@@ -74,7 +73,7 @@ void DeclareFiles(Flags& flags, EventFiles& input) {
   flags.Switch("--skip-bad", input.skip_bad, "Report a bad line and go on, instead of stopping");
 }
 
-void DeclareEngine(Flags& flags, EngineOptions& options) {
+void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
   options.max_fit_bytes = MemoryLimit() / 2;
   DeclareOnly(flags, options);
   flags.Number("--margin", options.margin, 0, 0.25,
@@ -84,6 +83,13 @@ void DeclareEngine(Flags& flags, EngineOptions& options) {
   flags.Number("--eigenvectors", options.eigenvectors, 0, kMaxEigenvectors,
                "How many eigenvectors to compute");
   flags.Switch("--opt-in", options.opt_in, "Withhold every profile until it consents");
+  flags.Text("--model", "DIR", model, "A folder from `kith train`, in place of the default model");
+  flags.Switch("--publish-at-risk", options.publish_at_risk,
+               "Also report declared partners who have stopped ranking first");
+  DeclareThreads(flags);
+}
+
+void DeclareThreads(Flags& flags) {
   flags.Add("--threads", "N", "How many threads compute (default: one per core)",
             [](const std::string& text) {
               int threads = 0;
@@ -115,6 +121,8 @@ void DeclareKafka(Flags& flags, KafkaSettings& kafka) {
 void DeclareTown(Flags& flags, TownOptions& town) {
   flags.Number("--people", town.people, 1, 10'000'000, "How many people live in the town");
   flags.Number("--days", town.days, 0, 20'000, "How many days to follow them for");
+  flags.Number("--churn", town.churn, 0, 1, "The share of friendships that are replaced each day");
+  flags.Switch("--steady", town.steady, "No couple forms or parts");
   flags.Number("--seed", town.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "The same seed gives the same town");
 }

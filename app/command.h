@@ -26,11 +26,15 @@ std::unique_ptr<Command> NewSendCommand();
 std::unique_ptr<Command> NewTailCommand();
 std::unique_ptr<Command> NewBackupCommand();
 std::unique_ptr<Command> NewRestoreCommand();
+std::unique_ptr<Command> NewTrainCommand();
+std::unique_ptr<Command> NewEvaluateCommand();
 std::unique_ptr<Command> NewSimulateCommand();
 std::unique_ptr<Command> NewDemoCommand();
 
 void DeclareFiles(Flags& flags, EventFiles& input);
-void DeclareEngine(Flags& flags, EngineOptions& options);
+void DeclareThreads(Flags& flags);
+// The caller loads the model, from the folder named in `model`.
+void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);
 void DeclareKafka(Flags& flags, KafkaSettings& kafka);
 void DeclareTown(Flags& flags, TownOptions& town);
 

@@ -2,13 +2,34 @@
 
 #include "app/command.h"
 #include "base/log.h"
+#include "base/timestamp.h"
 #include "stream/files/replay.h"
-#include "study/town_judge.h"
+#include "study/labels.h"
+#include "study/town_truth.h"
 
 namespace kith {
 namespace {
 
 constexpr std::size_t kLinesShown = 30;
+
+class TownJudge {
+ public:
+  explicit TownJudge(const TownTruth& truth) : labels_(Labels::Of(Declarations(truth))) {
+    for (const TownTruth::Resident& resident : truth.residents) residents_[resident.id] = &resident;
+  }
+
+  // Patterns have no truth.
+  std::optional<bool> IsRight(const v1::Change& change) const {
+    if (change.kind() != v1::Change::household_joined &&
+        change.kind() != v1::Change::household_left)
+      return labels_.IsRight(change);
+    return MovedLately(*residents_.at(change.id()), FromTimestamp(change.time()).value_or(Time()));
+  }
+
+ private:
+  Labels labels_;
+  std::map<std::string, const TownTruth::Resident*> residents_;
+};
 
 std::string Headline(const v1::Change& change) {
   switch (change.kind()) {
@@ -41,8 +62,8 @@ void PrintLatest(const std::vector<v1::Change>& changes, const TownJudge& judge)
     const std::string mark = right ? (*right ? "right" : "wrong") : "";
     lines.push_back(
         fmt::format("{}  {:<5}  {}: {}",
-                    FormatTime(Time(std::chrono::seconds(change->time().seconds()))).substr(0, 10),
-                    mark, Headline(*change), change->reason()));
+                    FormatTime(FromTimestamp(change->time()).value_or(Time())).substr(0, 10), mark,
+                    Headline(*change), change->reason()));
   }
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) fmt::print("{}\n", *line);
 }

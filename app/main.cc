@@ -23,13 +23,16 @@ struct Listing {
   std::unique_ptr<Command> (*make)();
 };
 
-constexpr std::array<Listing, 8> kCommands = {{
+constexpr std::array<Listing, 10> kCommands = {{
     {"run", "Compute ties, partners, households and patterns from files", NewRunCommand},
     {"serve", "Read events from Kafka, and publish verdicts and their changes", NewServeCommand},
     {"send", "Turn files into events on a Kafka topic", NewSendCommand},
     {"tail", "Print a topic's committed records as JSON lines", NewTailCommand},
     {"backup", "Copy a state folder into one file, even while it is in use", NewBackupCommand},
     {"restore", "Fill an empty state folder from a backup", NewRestoreCommand},
+    {"train", "Fit a partner model to known couples", NewTrainCommand},
+    {"evaluate", "Measure how well partners are found, beside simple baselines",
+     NewEvaluateCommand},
     {"simulate", "Write the events of a simulated town, and the truth about it",
      NewSimulateCommand},
     {"demo", "Watch Kith follow a simulated town", NewDemoCommand},

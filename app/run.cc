@@ -1,19 +1,45 @@
+#include <absl/strings/str_split.h>
+
 #include "app/command.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "infer/withheld.h"
 #include "stream/files/event_files.h"
 #include "stream/files/event_log.h"
+#include "stream/files/model_folder.h"
 #include "stream/files/results.h"
 
 namespace kith {
 namespace {
+
+absl::Status ParseMeasures(const std::string& list, std::vector<Measure>& measures) {
+  for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
+    const std::string name = Keyword(word);
+    if (name != "all" && std::ranges::count(kMeasureNames, name) == 0)
+      return WrongCall("there is no measure `{}`", word);
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+      const auto measure = static_cast<Measure>(i);
+      const bool has_column = measure == Measure::kEmbeddedness ||
+                              measure == Measure::kDispersion ||
+                              std::ranges::count(measures, measure) > 0;
+      if (!has_column && (name == "all" || name == NameOf(measure))) measures.push_back(measure);
+    }
+  }
+  return absl::OkStatus();
+}
 
 class RunCommand final : public Command {
  public:
   void Declare(Flags& flags) override {
     DeclareFiles(flags, input_);
     flags.Text("--out", "DIR", out_, "The folder to write the results to").Required();
-    DeclareEngine(flags, engine_);
+    DeclareEngine(flags, engine_, model_);
+    flags
+        .Add("--measures", "LIST",
+             fmt::format("More columns for ties.csv: all, or some of {}",
+                         fmt::join(kMeasureNames, ", ")),
+             [&](const std::string& list) { return ParseMeasures(list, measures_); })
+        .Repeated();
     flags.Number("--batch", options_.batch, 1, 1'000'000'000,
                  "Apply this many events a step (default: all at once)");
     flags.Span("--every", options_.every,
@@ -23,13 +49,16 @@ class RunCommand final : public Command {
   }
 
   absl::Status Run() override {
+    if (!model_.empty()) {
+      KITH_ASSIGN_OR_RETURN(engine_.model, ModelFolder(model_).Load());
+    }
     Replay& replay = replay_.emplace(engine_, options_, WallClock());
     KITH_RETURN_IF_ERROR(Feed(replay));
     replay.Finish();
 
     const State& state = replay.engine().state();
     OutputFolder folder(out_);
-    if (engine_.ties) WriteTies(state, folder);
+    if (engine_.ties) WriteTies(state, measures_, folder);
     WriteVerdicts(replay.engine(), folder);
     if (engine_.spectrum)
       WriteEigenvalues(replay.spectrum().value_or(std::vector<Eigenpair>()), folder);
@@ -56,7 +85,8 @@ class RunCommand final : public Command {
   }
 
   EventFiles input_;
-  std::string out_;
+  std::string out_, model_;
+  std::vector<Measure> measures_;
   EngineOptions engine_;
   ReplayOptions options_;
   std::optional<Replay> replay_;

@@ -5,6 +5,7 @@
 
 #include "app/command.h"
 #include "base/log.h"
+#include "stream/files/model_folder.h"
 #include "stream/kafka/kafka.h"
 #include "stream/service/replica.h"
 
@@ -14,6 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t kMaxShards = 1024;
+constexpr Duration kModelCheckInterval = 1s;
 
 absl::Status ParseShard(const std::string& text, Shard& shard) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
@@ -44,7 +46,7 @@ class ServeCommand final : public Command {
     flags.Choice("--output-format", options_.json, {{"protobuf", false}, {"json", true}},
                  "The form of published values (default protobuf)");
     flags.Switch("--publish-ties", options_.engine.publish_ties, "Also publish each tie's counts");
-    DeclareEngine(flags, options_.engine);
+    DeclareEngine(flags, options_.engine, model_);
     flags.Span("--hold", options_.engine.hold,
                "How long a loss caused by removals waits for an erasure");
     flags.Moment("--changes-after", options_.changes_after,
@@ -64,6 +66,10 @@ class ServeCommand final : public Command {
     topics_.json = options_.json;
     topics_.shard = options_.engine.shard.index;
     options_.engine.ties = false;  // only `run` reads them from the state
+    ModelFolder models(model_);
+    if (!model_.empty()) {
+      KITH_ASSIGN_OR_RETURN(options_.engine.model, models.Load());
+    }
     KITH_ASSIGN_OR_RETURN(broker_, ConnectToKafka(kafka_, topics_));
     KITH_ASSIGN_OR_RETURN(disk_, OpenDisk(state_));
     const auto background = [](std::function<void()> job) { std::thread(std::move(job)).detach(); };
@@ -71,6 +77,7 @@ class ServeCommand final : public Command {
     KITH_RETURN_IF_ERROR(replica.Load());
 
     while (!stop) {
+      if (!model_.empty()) FollowModel(models, replica);
       const absl::StatusOr<Duration> pause = replica.Turn(WallClock());
       if (absl::IsCancelled(pause.status())) break;
       KITH_RETURN_IF_ERROR(pause.status());
@@ -82,9 +89,22 @@ class ServeCommand final : public Command {
   }
 
  private:
+  void FollowModel(ModelFolder& models, Replica& replica) {
+    if (WallClock() < next_model_check_) return;
+    next_model_check_ = WallClock() + kModelCheckInterval;
+    if (!models.Changed()) return;
+    if (const auto model = models.Load(); model.ok()) {
+      Log("loaded a new model, fitted on {}", (*model)->message().fitted_on());
+      replica.Adopt(*model);
+    } else {
+      Warn("{}; keeping the model in use", MessageOf(model.status()));
+    }
+  }
+
   KafkaSettings kafka_;
   TopicSettings topics_;
-  std::string state_;
+  std::string state_, model_;
+  Time next_model_check_;
   ReplicaOptions options_;
   std::unique_ptr<Broker> broker_;
   std::unique_ptr<Disk> disk_;

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "stream/codec/encoder.h"
 #include "stream/files/output_folder.h"
-#include "study/town.h"
+#include "study/town_truth.h"
 
 namespace kith {
 namespace {
@@ -13,7 +13,10 @@ class SimulateCommand final : public Command {
  public:
   void Declare(Flags& flags) override {
     DeclareTown(flags, town_);
-    flags.Text("--out", "DIR", out_, "The folder for events.jsonl, couples.csv and households.csv")
+    flags
+        .Text("--out", "DIR", out_,
+              "The folder for events.jsonl, and the truth: couples.csv, households.csv, "
+              "declarations.jsonl")
         .Required();
   }
 
@@ -26,6 +29,9 @@ class SimulateCommand final : public Command {
         if (event.stamp.position % kEventsPerProgress == 0)
           ShowProgress(fmt::format("simulating: {} events", event.stamp.position));
       });
+    });
+    folder.Write("declarations.jsonl", [&](OutputFolder::Append append) {
+      for (const Event& event : Declarations(truth)) append(ToJson(ToMessage(event)) + '\n');
     });
     folder.Write("couples.csv", [&](OutputFolder::Append append) {
       append("a,b\n");

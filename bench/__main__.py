@@ -4,10 +4,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import service, ties
+from bench import partners, service, ties
 from tools.rig import SHARED
 
-BENCHMARKS = {"ties": ties.main, "service": service.main}
+BENCHMARKS = {"ties": ties.main, "service": service.main, "partners": partners.main}
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ std::string DescribeWithheld(const Facts& facts) {
     ++profiles;
     opted_out += facts.Consents(id) ? 0 : 1;
     minors += facts.IsMinor(id) ? 1 : 0;
-    ageless += facts.profile(id).adult_from ? 0 : 1;
+    ageless += facts.Age(id) ? 0 : 1;
   }
   return fmt::format("{} profiles ({} without consent, {} under 18, {} of unknown age), {} erased",
                      profiles, opted_out, minors, ageless, facts.names().erased());

@@ -121,7 +121,7 @@ class RocksDisk final : public Disk {
       rocksdb::WriteOptions options;
       options.sync = sync;
       const rocksdb::Status status = db_->Write(options, &batch);
-      return status.ok() ? KeepLogShort(sync) : status;
+      return status.ok() && sync ? KeepLogShort() : status;
     });
     return absl::OkStatus();
   }
@@ -156,14 +156,14 @@ class RocksDisk final : public Disk {
 
  private:
   // Replaying the log is the slowest part of a start, so it stays small beside the tables.
-  rocksdb::Status KeepLogShort(bool wait) {
+  rocksdb::Status KeepLogShort() {
     std::uint64_t logged = 0;
     std::uint64_t tabled = 0;
     db_->GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &logged);
     db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &tabled);
     if (logged < kShortLogBytes + tabled / 4) return rocksdb::Status::OK();
     rocksdb::FlushOptions options;
-    options.wait = wait;
+
     options.allow_write_stall = true;
     return db_->Flush(options);
   }

@@ -77,7 +77,7 @@ Profile Decode(const v1::StoredProfile& stored) {
   for (const auto& attribute : stored.attributes()) {
     profile.attributes.push_back({attribute.name(), attribute.value()});
   }
-  profile.adult_from = AdultFrom(profile.attributes);
+  profile.age = StatedAge::Of(profile.attributes);
   profile.consent_stamp = Decode(stored.consent_stamp());
   profile.consents = stored.consents();
   profile.relationship_stamp = Decode(stored.relationship_stamp());
@@ -147,7 +147,7 @@ absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
     if (present) facts_.changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), 1});
   } else if (kind == kInteraction && Unpack(key, time, position) && Unpack(value, id, other)) {
     const Stamp stamp{FromNanos(static_cast<std::int64_t>(Swapped(time))), Swapped(position)};
-    facts_.interactions_.try_emplace(stamp, Interaction{id, other, std::string(value)});
+    facts_.interactions_.Add(stamp, {id, other, std::string(value)}, facts_.changes_.contacts);
   } else if (kind != kProfile || !Unpack(key, id) || !LoadProfile(Swapped(id), value)) {
     return Damaged("a record does not parse");
   }
@@ -165,7 +165,7 @@ bool FactStore::LoadProfile(ProfileId id, std::string_view value) {
   if (stored.has_attributes_stamp()) {
     facts_.profiles_.resize(id + 1);
     facts_.profiles_[id] = std::make_unique<Profile>(Decode(stored));
-    facts_.has_birth_dates_ |= facts_.profiles_[id]->adult_from.has_value();
+    facts_.has_birth_dates_ |= facts_.profiles_[id]->age.born.has_value();
   }
   return true;
 }

@@ -34,6 +34,7 @@ void FactChanges::Clear() {
   friendships.clear();
   profiles.Clear();
   standings.Clear();
+  contacts.Clear();
   erasures.clear();
 }
 
@@ -121,10 +122,12 @@ void Facts::ApplyPair(const Event& event) {
     pending_.push_back(
         {PairKey(a, b), {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
     if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
-  } else if (event.timed && event.stamp.time > now() - kInteractionWindow) {
-    const auto [entry, is_new] =
-        interactions_.try_emplace(event.stamp, Interaction{a, b, Keyword(event.label)});
-    if (is_new && journal_) journal_->interactions.emplace_back(*entry);
+  } else if (event.timed) {
+    ExpireInteractions();  // so that a long file never holds more than its last 90 days
+    const Interaction interaction{a, b, Keyword(event.label)};
+    if (interactions_.Add(event.stamp, interaction, changes_.contacts) && journal_) {
+      journal_->interactions.emplace_back(event.stamp, interaction);
+    }
   }
 }
 
@@ -137,9 +140,9 @@ void Facts::ApplyAttributes(ProfileId id, const Event& event) {
   }
   if (!Supersedes(event, profile.attributes_stamp)) return;
   profile.attributes = Tidied(event.attributes);
-  const std::optional<Time> adult_from = AdultFrom(profile.attributes);
-  if (std::exchange(profile.adult_from, adult_from) != adult_from) changes_.standings.Insert(id);
-  has_birth_dates_ |= adult_from > Time::min() && adult_from < Time::max();
+  const auto age = StatedAge::Of(profile.attributes);
+  if (std::exchange(profile.age, age) != age) changes_.standings.Insert(id);
+  has_birth_dates_ |= age.born.has_value();
 }
 
 void Facts::ApplyRelationship(ProfileId id, const Event& event) {
@@ -182,18 +185,14 @@ void Facts::FlushFriendships() {
 }
 
 void Facts::FollowClock() {
-  while (!interactions_.empty() &&
-         interactions_.begin()->first.time <= now() - kInteractionWindow) {
-    if (journal_) journal_->interactions.emplace_back(interactions_.begin()->first, std::nullopt);
-    interactions_.erase(interactions_.begin());
-  }
+  ExpireInteractions();
 
-  // People come of age at midnight. The date can also go back, once: at the first event time.
+  // People grow a year older at midnight. The date can also go back, once: at the first event time.
   const Time date = std::chrono::floor<std::chrono::days>(now());
   const Time before = std::exchange(ages_checked_at_, date).value_or(date);
   if (date == before || !has_birth_dates_) return;
   for (ProfileId id = 0; id < profiles_.size(); ++id) {
-    if (IsMinor(id) != (profile(id).adult_from > before)) changes_.standings.Insert(id);
+    if (Age(id) != profile(id).age.At(before)) changes_.standings.Insert(id);
   }
 }
 
@@ -206,11 +205,18 @@ void Facts::SweepErased() {
     if (journal_) journal_->friendships.emplace_back(entry.first, std::nullopt);
     return true;
   });
-  absl::erase_if(interactions_, [&](const auto& entry) {
-    if (!gone(entry.second.from, entry.second.to)) return false;
-    if (journal_) journal_->interactions.emplace_back(entry.first, std::nullopt);
-    return true;
-  });
+  interactions_.DropIf([&](const Interaction& entry) { return gone(entry.from, entry.to); },
+                       changes_.contacts, [&](Stamp stamp) { ForgetInteraction(stamp); });
+}
+
+void Facts::ExpireInteractions() {
+  if (latest_)
+    interactions_.AdvanceTo(*latest_, changes_.contacts,
+                            [&](Stamp stamp) { ForgetInteraction(stamp); });
+}
+
+void Facts::ForgetInteraction(Stamp stamp) {
+  if (journal_) journal_->interactions.emplace_back(stamp, std::nullopt);
 }
 
 }  // namespace kith

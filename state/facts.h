@@ -8,18 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "state/event.h"
 #include "state/friend_lists.h"
+#include "state/interactions.h"
 #include "state/names.h"
 #include "state/profile.h"
 
 namespace kith {
-
-// Interactions are kept for this long, in event time.
-inline constexpr Duration kInteractionWindow = std::chrono::days(90);
 
 // The newest word on a pair. A removal is kept too, so that a late event cannot undo it.
 struct FriendshipFact {
@@ -33,11 +30,6 @@ struct FriendshipFact {
   bool present : 1 = false;
 };
 
-struct Interaction {
-  ProfileId from, to;
-  std::string kind;
-};
-
 // What events have changed.
 struct FactChanges {
   struct Erasure {
@@ -48,6 +40,7 @@ struct FactChanges {
   std::vector<FriendshipChange> friendships;  // in order; not those ended by an erasure
   ProfileSet profiles;                        // new, or with a new fact of their own
   ProfileSet standings;  // whether, or how, a verdict may name them has changed
+  ProfileSet contacts;   // their counts of interactions have changed
   std::vector<Erasure> erasures;
 
   void Clear();
@@ -82,14 +75,15 @@ class Facts {
 
   const Names& names() const { return names_; }
   const Profile& profile(ProfileId id) const;
-  const absl::btree_map<Stamp, Interaction>& interactions() const { return interactions_; }
+  const Interactions& interactions() const { return interactions_; }
   // The greatest explicit event time, or today's date until there is one.
   Time now() const;
   std::uint64_t self_friendships() const { return self_friendships_; }
 
   // Whether verdicts may be about, or name, the profile: it exists, and has not opted out.
   bool Consents(ProfileId id) const;
-  bool IsMinor(ProfileId id) const { return profile(id).adult_from > now(); }
+  bool IsMinor(ProfileId id) const { return Age(id).value_or(kAdultAge) < kAdultAge; }
+  std::optional<int> Age(ProfileId id) const { return profile(id).age.At(now()); }
 
  private:
   friend class FactStore;
@@ -107,6 +101,8 @@ class Facts {
   void Erase(std::string_view name);
   void FlushFriendships();
   void FollowClock();
+  void ExpireInteractions();
+  void ForgetInteraction(Stamp stamp);
   // Drops the records that hold an erased profile's number. Takes time in proportion to all facts.
   void SweepErased();
 
@@ -118,7 +114,7 @@ class Facts {
   std::vector<std::unique_ptr<Profile>> profiles_;  // null for one that was only mentioned
   absl::flat_hash_map<std::uint64_t, FriendshipFact> friendships_;
   std::vector<PendingFriendship> pending_;  // looked up together, to overlap the cache misses
-  absl::btree_map<Stamp, Interaction> interactions_;
+  Interactions interactions_;
   bool has_birth_dates_ = false;
   std::uint64_t self_friendships_ = 0;
   FactChanges changes_;

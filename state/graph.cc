@@ -21,6 +21,12 @@ void Graph::AddProfile(bool tracked) {
   lists_.Resize(static_cast<ProfileId>(circles_.size()));
 }
 
+void Graph::Track(ProfileId id, bool tracked) {
+  if (Tracks(id) == tracked) return;
+  tracked_[id] = tracked ? 1 : 0;
+  circles_[id] = tracked ? RecountCircle(lists_, id, !TooLarge(id)) : Circle();
+}
+
 void Graph::Apply(std::span<const FriendshipChange> changes, ProfileSet& touched, Path path) {
   if (path == Path::kBulk || (path == Path::kCheaper && BulkIsCheaper(changes.size()))) {
     return ApplyBulk(changes, touched);

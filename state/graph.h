@@ -24,6 +24,9 @@ class Graph {
   // Gives the next ProfileId a place, with no friends.
   void AddProfile(bool tracked);
 
+  // Builds the profile's circle from the lists, or frees it.
+  void Track(ProfileId id, bool tracked);
+
   // Takes one step. Each change must be a real one when its turn comes. Adds to `touched` every
   // tracked ego whose circle changed, and after a bulk step maybe some others.
   void Apply(std::span<const FriendshipChange> changes, ProfileSet& touched,

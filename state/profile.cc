@@ -6,44 +6,51 @@
 namespace kith {
 namespace {
 
-constexpr int kAdultAge = 18;
+using Date = std::chrono::year_month_day;
 
-std::optional<Time> FromAge(std::string_view age) {
-  if (age.starts_with('<') || age.starts_with("under") || age.starts_with("Under")) {
-    return Time::max();
-  }
+Date DateOf(Time time) { return std::chrono::floor<std::chrono::days>(time); }
+
+std::optional<int> ReadYears(std::string_view age) {
+  if (age.starts_with('<') || age.starts_with("under") || age.starts_with("Under")) return 0;
   int years = 0;  // also the start of "17 years", "17.5" and "13-17"
   if (std::from_chars(age.begin(), age.end(), years).ec != std::errc()) return std::nullopt;
-  return years < kAdultAge ? Time::max() : Time::min();
+  return years;
 }
 
-std::optional<Time> FromBirthDate(const std::string& date) {
-  std::optional<Time> born;
+std::optional<Date> ReadBirthDate(const std::string& date) {
+  std::optional<Date> born;
   for (const DateOrder order : {DateOrder::kDayFirst, DateOrder::kMonthFirst}) {
     // A year, or a year and a month, stands for its end.
     for (const char* rest : {"", "-31", "-30", "-29", "-28", "-12-31"}) {
       if (const auto time = ParseTime(date + rest, order); time.ok()) {
-        born = std::max(born, std::optional(*time));
+        born = std::max(born, std::optional(DateOf(*time)));
         break;
       }
     }
   }
-  if (!born) return std::nullopt;
-  const std::chrono::year_month_day birthday(std::chrono::floor<std::chrono::days>(*born));
-  return std::chrono::sys_days(birthday + std::chrono::years(kAdultAge));
+  return born;
 }
 
 }  // namespace
 
-std::optional<Time> AdultFrom(const std::vector<Attribute>& attributes) {
-  std::optional<Time> latest;
+StatedAge StatedAge::Of(const std::vector<Attribute>& attributes) {
+  StatedAge age;
   for (const auto& [name, value] : attributes) {
-    if (name == "age") latest = std::max(latest, FromAge(value));
+    if (name == "age") age.years = ReadYears(value);
     if (name == "birth_date" || name == "birthdate" || name == "date_of_birth" || name == "dob") {
-      latest = std::max(latest, FromBirthDate(value));
+      age.born = std::max(age.born, ReadBirthDate(value));
     }
   }
-  return latest;
+  return age;
+}
+
+std::optional<int> StatedAge::At(Time now) const {
+  if (!born) return years;
+  const Date today = DateOf(now);
+  const bool birthday_to_come = today.month() / today.day() < born->month() / born->day();
+  const auto lived =
+      static_cast<int>((today.year() - born->year()).count()) - (birthday_to_come ? 1 : 0);
+  return std::min(lived, years.value_or(lived));
 }
 
 }  // namespace kith

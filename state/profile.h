@@ -17,12 +17,26 @@ struct Attribute {
   auto operator<=>(const Attribute&) const = default;
 };
 
+inline constexpr int kAdultAge = 18;
+
+// What a profile's attributes say of its age. Where there are two readings, the younger counts.
+struct StatedAge {
+  static StatedAge Of(const std::vector<Attribute>& attributes);
+
+  // In whole years, or nullopt if they do not say.
+  std::optional<int> At(Time now) const;
+  bool operator==(const StatedAge&) const = default;
+
+  std::optional<int> years;  // which does not advance
+  std::optional<std::chrono::year_month_day> born;
+};
+
 struct Profile {
   std::optional<Time> created_at;
 
   Stamp attributes_stamp;
   std::vector<Attribute> attributes;  // sorted, each name once, no value empty
-  std::optional<Time> adult_from;     // follows from the attributes
+  StatedAge age;                      // follows from the attributes
 
   Stamp consent_stamp;
   bool consents = false;  // meaningless until an event sets it
@@ -34,9 +48,5 @@ struct Profile {
   Stamp household_stamp;
   std::string household;
 };
-
-// When a person with these attributes turns 18, or nullopt if they do not say. A stated age does
-// not advance. Where there are two readings, the younger counts.
-std::optional<Time> AdultFrom(const std::vector<Attribute>& attributes);
 
 }  // namespace kith

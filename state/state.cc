@@ -10,7 +10,8 @@ constexpr std::size_t kBacklogChanges = 4'000'000;
 void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Path path) {
   facts_.Flush();
   for (ProfileId id = graph_.lists().size(); id < names().size(); ++id) {
-    graph_.AddProfile(!tracks_ || tracks_(names()[id]));
+    owned_.push_back(!owns_ || owns_(names()[id]));
+    graph_.AddProfile(owned_.back());
   }
   FactChanges& changes = facts_.changes();
   if (!changes.erasures.empty()) EndFriendshipsOfErased(changes);

@@ -13,8 +13,8 @@ namespace kith {
 struct StateOptions {
   std::uint32_t max_ego = kDefaultMaxEgo;
   bool opt_in = false;
-  // Whether this replica keeps the circle of the profile with that id. Unset, it keeps them all.
-  std::function<bool(std::string_view)> tracks{};
+  // Whether the profile with that id is this replica's, and so is tracked. Unset, all are.
+  std::function<bool(std::string_view)> owns{};
 };
 
 // What one step changed.
@@ -26,9 +26,7 @@ struct StepChanges {
 class State {
  public:
   State(StateOptions options, Time today)
-      : facts_(options.opt_in, today),
-        graph_(options.max_ego),
-        tracks_(std::move(options.tracks)) {}
+      : facts_(options.opt_in, today), graph_(options.max_ego), owns_(std::move(options.owns)) {}
 
   void Apply(const Event& event) { facts_.Apply(event); }
 
@@ -38,6 +36,10 @@ class State {
 
   // Whether so many changes wait that a step now would save memory and cost little.
   bool Backlogged() const;
+
+  bool Owns(ProfileId id) const { return owned_[id]; }
+  // Starts or stops keeping the circle of a profile that another replica owns.
+  void Track(ProfileId id, bool tracked) { graph_.Track(id, tracked || Owns(id)); }
 
   // Read the two together only right after a step.
   const Facts& facts() const { return facts_; }
@@ -51,7 +53,8 @@ class State {
 
   Facts facts_;
   Graph graph_;
-  std::function<bool(std::string_view)> tracks_;
+  std::function<bool(std::string_view)> owns_;
+  std::vector<bool> owned_;
   ProfileSet touched_;
 };
 

@@ -96,7 +96,7 @@ class Town {
     times(kMoveAway * options_.people, [&](PersonId id) {
       if (person(id).adult() && partners_[id] == kSingle) MoveOut(id);
     });
-    if (options_.romance)
+    if (!options_.steady)
       times(kFindPartner * options_.people, [&](PersonId id) { Court(id, today()); });
     std::erase_if(bonds_, [&](Bond& bond) { return !Endures(bond); });
     for (auto due = fading_.begin(); due != fading_.end() && due->first <= day_;
@@ -190,7 +190,7 @@ class Town {
 
   bool Endures(Bond& bond) {
     Mingle(bond, 1);
-    if (!bond.couple || !options_.romance) return true;
+    if (!bond.couple || options_.steady) return true;
     TownTruth::Couple& couple = truth_.couples[*bond.couple];
     const Duration age = today() - couple.from;
     const bool cohabit = person(bond.a).household == person(bond.b).household;

@@ -24,7 +24,7 @@ struct TownOptions {
   std::uint32_t days = 365;
   std::uint64_t seed = 1;
   double churn = 0.001;  // the share of friendships that lapse, and are replaced, each day
-  bool romance = true;   // whether couples form and part
+  bool steady = false;   // no couple forms or parts
 };
 
 struct TownTruth {

@@ -1,13 +1,17 @@
 #include "infer/partner/verdict.h"
 
-#include "infer/partner/ranking.h"
+#include "infer/partner/distances.h"
 
 namespace kith {
 namespace {
 
 using Kind = PartnerVerdict::Kind;
 
+// A confident wrong partner harms someone, so the bar is well above one half.
 constexpr double kBar = 0.7;
+// There is more room below the bar than above it.
+constexpr double kMarginsToFall = 4;
+constexpr std::size_t kMaxGroups = 20;
 
 bool MayBePredicted(const Facts& facts, ProfileId id) {
   return MayHavePartnerVerdict(facts, id) && facts.profile(id).status != v1::single;
@@ -19,7 +23,8 @@ bool MayHavePartnerVerdict(const Facts& facts, ProfileId id) {
   return facts.Consents(id) && !facts.IsMinor(id);
 }
 
-std::optional<PartnerVerdict> JudgePartner(const State& state, ProfileId ego,
+std::optional<PartnerVerdict> JudgePartner(const State& state, const Rankings& rankings,
+                                           ProfileId ego,
                                            const std::optional<PartnerVerdict>& published,
                                            double margin) {
   const Facts& facts = state.facts();
@@ -33,25 +38,40 @@ std::optional<PartnerVerdict> JudgePartner(const State& state, ProfileId ego,
   }
   if (state.graph().TooLarge(ego)) return PartnerVerdict{Kind::too_large, status};
 
-  const Candidate best = RankFriends(state, ego).front();
-  if (best.id == kNobody && status == v1::unknown) return std::nullopt;
-  if (!MayBePredicted(facts, best.id)) return PartnerVerdict{Kind::unsure, status};
+  const Ranking& ranking = rankings[ego];
+  if (ranking.best == kNobody && status == v1::unknown) return std::nullopt;
+  if (!MayBePredicted(facts, ranking.best)) return PartnerVerdict{Kind::unsure, status};
   double bar = kBar;
-  if (published) bar += published->named() == best.id ? -margin : margin;
-  return PartnerVerdict{best.probability >= bar ? Kind::partner : Kind::unsure, status, best.id,
-                        best.probability};
+  if (published) bar += published->named() == ranking.best ? -kMarginsToFall * margin : margin;
+  const double probability = rankings.Probability(ego);
+  if (probability < bar || !rankings.IsMutual(ego))
+    return PartnerVerdict{Kind::unsure, status, ranking.best, probability};
+  return PartnerVerdict{Kind::partner, status, ranking.best, probability,
+                        MayBePredicted(facts, ranking.runner_up) ? ranking.runner_up : kNobody};
 }
 
-std::string Explain(const State& state, ProfileId ego, const PartnerVerdict& verdict) {
-  if (verdict.verdict == Kind::declared) {
-    return fmt::format("declared {}", v1::RelationshipStatus_Name(verdict.status));
-  }
-  if (verdict.verdict == Kind::too_large) return "has too many friends to rank";
-  if (verdict.verdict == Kind::unsure) return "no friend stands out";
+PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId ego,
+                       const PartnerVerdict& verdict) {
+  if (verdict.verdict == Kind::declared)
+    return {fmt::format("declared {}", v1::RelationshipStatus_Name(verdict.status))};
+  if (verdict.verdict == Kind::too_large) return {"has too many friends to rank"};
+  if (verdict.verdict == Kind::unsure) return {"no friend stands out on both sides"};
+
   const Slot slot = state.graph().lists().Find(ego, verdict.candidate);
-  const TieCounts tie = state.graph().circle(ego).counts()[slot];
-  return fmt::format("they share {} friends, and nothing else connects {} pairs of those",
-                     tie.embeddedness, tie.dispersion);
+  const Circle& circle = state.graph().circle(ego);
+  PartnerReasons reasons{.sentence = "", .groups = GroupsBridged(circle, slot)};
+  reasons.sentence =
+      fmt::format("each ranks the other first; common friends: {}; separate groups among those: {}",
+                  circle.counts()[slot].embeddedness, reasons.groups.size());
+  if (const std::uint32_t count =
+          state.facts().interactions().Between(ego, verdict.candidate).Both(kWindows.size() - 1)) {
+    reasons.sentence += fmt::format("; interactions in 90 days: {}", count);
+  }
+  reasons.groups.resize(std::min(reasons.groups.size(), kMaxGroups));
+  // The lead over someone who is withheld would tell of that tie.
+  if (verdict.runner_up != kNobody)
+    reasons.lead = rankings[ego].share - rankings[ego].runner_up_share;
+  return reasons;
 }
 
 }  // namespace kith

@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "kith/v1/events.pb.h"
 #include "stream/codec/json_event.h"
 
@@ -17,11 +18,6 @@ absl::Status CheckText(std::string_view what, std::string_view text, std::size_t
   if (text.size() > limit) return BadInput("{} is longer than {} bytes", what, limit);
   if (IsUtf8(text)) return absl::OkStatus();
   return BadInput("{} is not UTF-8: save the text in that encoding", what);
-}
-
-absl::StatusOr<Time> FromTimestamp(const google::protobuf::Timestamp& time) {
-  if (time.nanos() < 0 || time.nanos() >= 1'000'000'000) return BadInput("a time has bad nanos");
-  return TimeFromUnix(time.seconds(), time.nanos());
 }
 
 // The frame is a 0, a four-byte schema id and, before protobuf, a counted list of zigzag varints.

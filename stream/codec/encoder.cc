@@ -3,18 +3,11 @@
 #include <algorithm>
 
 #include <google/protobuf/util/json_util.h>
-#include <google/protobuf/util/time_util.h>
 
 #include "base/text.h"
+#include "base/timestamp.h"
 
 namespace kith {
-namespace {
-
-google::protobuf::Timestamp ToTimestamp(Time time) {
-  return google::protobuf::util::TimeUtil::NanosecondsToTimestamp(time.time_since_epoch().count());
-}
-
-}  // namespace
 
 v1::Event ToMessage(const Event& event) {
   using enum Event::Kind;

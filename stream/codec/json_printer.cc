@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "stream/codec/encoder.h"
 
 namespace kith {
@@ -70,7 +71,7 @@ void AppendMessage(const Message& message, std::string& json) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
   if (type.well_known_type() == google::protobuf::Descriptor::WELLKNOWNTYPE_TIMESTAMP) {
     const auto& time = static_cast<const google::protobuf::Timestamp&>(message);
-    json += AsJson(FormatTime(TimeFromUnix(time.seconds(), time.nanos()).value_or(Time())));
+    json += AsJson(FormatTime(FromTimestamp(time).value_or(Time())));
     return;
   }
   json += '{';

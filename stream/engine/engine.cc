@@ -19,7 +19,7 @@ Engine::Engine(const EngineOptions& options, Time clock)
     : options_(ForItsShard(options)),
       state_({.max_ego = options.max_ego,
               .opt_in = options.opt_in,
-              .tracks =
+              .owns =
                   [options](std::string_view id) {
                     return options.NeedsCircles() && options.shard.Owns(id);
                   }},
@@ -89,6 +89,13 @@ Snapshot Engine::TakeSnapshot() {
 void Engine::Adopt(const Fit& fit) {
   if (links_) links_->Adopt(fit.households);
   if (households_) households_->NoticeFit();
+}
+
+void Engine::Adopt(std::shared_ptr<const PartnerModel> model, Time clock) {
+  options_.model = std::move(model);
+  if (!partners_) return;
+  partners_->Adopt(options_.model);
+  partners_->Recheck(state_.names().Sorted(), Dirt::kModel, clock);
 }
 
 double Engine::drift() const {

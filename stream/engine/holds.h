@@ -21,6 +21,7 @@ class Holds {
 
   // Whether a loss for this profile must wait, starting the wait if need be.
   bool MustWait(ProfileId id, Time clock);
+  bool IsWaiting(ProfileId id) const { return deadlines_.contains(id); }
   // The profile has no loss waiting, or no longer.
   void Release(ProfileId id) { deadlines_.erase(id); }
 

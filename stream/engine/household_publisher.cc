@@ -245,8 +245,7 @@ bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt
   const bool too_close = pairs > 0 && margin() > 0 && gain < margin() * pairs;
   bool waits = false;
   for (const Group& group : groups) {
-    for (const ProfileId id : group)
-      waits |= parts && !too_close && dirt == Dirt::kEvents && MustWait(id);
+    for (const ProfileId id : group) waits |= parts && !too_close && MustWait(id, dirt);
   }
   if (waits) return true;
   for (const auto& member : group_of) holds().Release(member.first);

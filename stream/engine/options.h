@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "base/time.h"
@@ -19,16 +20,20 @@ struct Shard {
   bool HasGlobalJobs() const { return index == 0; }
 };
 
+class PartnerModel;
+
 struct EngineOptions {
   bool partners = true;
   bool households = true;
   bool patterns = true;
   bool ties = true;           // whether their counts are kept even if no verdict needs them
   bool publish_ties = false;  // whether they are records too
+  bool publish_at_risk = false;
   bool spectrum = true;
   std::size_t eigenvectors = 16;
   std::size_t max_fit_bytes = std::size_t{1} << 30;
 
+  std::shared_ptr<const PartnerModel> model{};  // null for the default one
   std::uint32_t max_ego = kDefaultMaxEgo;
   bool opt_in = false;
   // By how much a verdict must win to replace the one published.

@@ -5,6 +5,7 @@
 
 #include <absl/container/btree_set.h>
 
+#include "infer/partner/at_risk.h"
 #include "infer/partner/verdict.h"
 #include "stream/engine/publisher.h"
 
@@ -12,32 +13,44 @@ namespace kith {
 
 class PartnerPublisher final : public Publisher {
  public:
-  PartnerPublisher(const State& state, const EngineOptions& options)
-      : Publisher(Topic::kPartners, state, options), entries_(state.names().size()) {}
+  PartnerPublisher(State& state, const EngineOptions& options);
 
   // The published verdict, with its candidate and probability as of the last judgement.
   const std::optional<PartnerVerdict>& operator[](ProfileId id) const {
     return entries_[id].verdict;
   }
 
+  // Recheck() everyone next.
+  void Adopt(std::shared_ptr<const PartnerModel> model) { rankings_.Adopt(std::move(model)); }
+
  private:
   struct Entry {
     std::optional<PartnerVerdict> verdict;
     double published_probability = 0;
+    std::optional<RankWatch> watch;  // of a declared partner, with --publish-at-risk
   };
 
   bool Restore(const Message& value) override;
   void Mark(const StepChanges& changes) override;
+  void Prepare(std::span<const ProfileId> ids) override;
   void Judge(ProfileId id, Dirt dirt) override;
+  // Also other shards' egos that ours ask about. They are ranked, but never published.
+  bool Handles(ProfileId id) const override { return state().graph().Tracks(id); }
 
   std::optional<v1::Change::Kind> KindOfChange(ProfileId id, const PartnerVerdict& before,
                                                const PartnerVerdict& after) const;
-  void Watch(ProfileId ego, ProfileId other);
-  void Write(ProfileId id, const std::optional<PartnerVerdict>& after);
+  std::optional<RankWatch> Watch(ProfileId id, const PartnerVerdict& before,
+                                 const PartnerVerdict& after);
+  void DependOn(ProfileId ego, ProfileId other);
+  void Write(ProfileId id, const std::optional<PartnerVerdict>& after,
+             const std::optional<RankWatch>& watch);
 
+  bool watches_;
+  Rankings rankings_;
   std::vector<Entry> entries_;
   // {other, ego}: the ego's verdict hangs on the standing of someone who may not be its friend.
-  absl::btree_set<std::pair<ProfileId, ProfileId>> watchers_;
+  absl::btree_set<std::pair<ProfileId, ProfileId>> dependents_;
+  absl::btree_set<std::pair<Time, ProfileId>> alarms_;  // in event time
 };
 
 }  // namespace kith

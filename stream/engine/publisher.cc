@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <google/protobuf/util/time_util.h>
+#include "base/timestamp.h"
 
 namespace kith {
 namespace {
@@ -96,8 +96,7 @@ void Publisher::Withdraw(const std::string& key) {
 v1::Change* Publisher::Announce(ProfileId id, v1::Change::Kind kind, Dirt dirt) {
   if (!round_.announce) return nullptr;
   auto* change = Emit<v1::Change>(Topic::kChanges, NameOf(id));
-  *change->mutable_time() = google::protobuf::util::TimeUtil::NanosecondsToTimestamp(
-      facts().now().time_since_epoch().count());
+  *change->mutable_time() = ToTimestamp(facts().now());
   change->set_id(NameOf(id));
   change->set_kind(kind);
   change->set_cause(dirt == Dirt::kModel ? v1::Change::model : v1::Change::graph);

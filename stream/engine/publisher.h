@@ -61,7 +61,7 @@ class Publisher {
   virtual void Judge(ProfileId id, Dirt dirt) = 0;
   // Lets a publisher prepare in bulk for the profiles about to be judged.
   virtual void Prepare(std::span<const ProfileId> /*ids*/) {}
-  virtual bool Handles(ProfileId id) const { return state_.graph().Tracks(id); }
+  virtual bool Handles(ProfileId id) const { return state_.Owns(id); }
   virtual bool Ready() const { return true; }
 
   void Dirty(ProfileId id, Dirt dirt = Dirt::kEvents) {
@@ -82,7 +82,11 @@ class Publisher {
   }
   void Withdraw(const std::string& key);
   v1::Change* Announce(ProfileId id, v1::Change::Kind kind, Dirt dirt);
-  bool MustWait(ProfileId id) { return round_.announce && holds_.MustWait(id, round_.clock); }
+  // Whether a loss must wait. A new model starts no wait, but cuts none short.
+  bool MustWait(ProfileId id, Dirt dirt) {
+    return round_.announce && (dirt == Dirt::kEvents || holds_.IsWaiting(id)) &&
+           holds_.MustWait(id, round_.clock);
+  }
 
   const State& state() const { return state_; }
   const Facts& facts() const { return state_.facts(); }

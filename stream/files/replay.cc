@@ -44,6 +44,7 @@ void Replay::EndPeriod(bool last) {
   }
   Publish();
   judged_ = true;
+  if (options_.after_period) options_.after_period(engine_.state());
 }
 
 void Replay::Publish() {

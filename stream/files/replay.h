@@ -1,6 +1,7 @@
 // Drives the engine over a finite sequence of events, as `run` and `demo` do.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct ReplayOptions {
   // recorded. Events must then come in the order of their stamps.
   Duration every{};
   std::optional<Time> changes_after{};
+  std::function<void(const State&)> after_period{};
 
   bool by_period() const { return every > Duration::zero(); }
 };

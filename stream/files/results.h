@@ -1,12 +1,14 @@
 // The file sink. Rows are sorted bytewise by id, and are the same for any number of threads.
 #pragma once
 
+#include "infer/partner/measures.h"
 #include "stream/files/output_folder.h"
 #include "stream/files/replay.h"
 
 namespace kith {
 
-void WriteTies(const State& state, OutputFolder& folder);
+// With a column for each of `more` after the usual ones.
+void WriteTies(const State& state, std::span<const Measure> more, OutputFolder& folder);
 
 // partners.csv, households.csv and patterns.csv: those that the engine has judged.
 void WriteVerdicts(const Engine& engine, OutputFolder& folder);

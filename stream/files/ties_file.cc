@@ -4,7 +4,6 @@
 #include <fmt/compile.h>
 
 #include "base/parallel.h"
-#include "state/recursive_dispersion.h"
 #include "stream/engine/tie_publisher.h"
 #include "stream/files/csv.h"
 #include "stream/files/results.h"
@@ -16,16 +15,19 @@ constexpr std::size_t kRowsPerChunk = 4096;
 
 class TieRows {
  public:
-  explicit TieRows(const State& state)
+  TieRows(const State& state, std::span<const Measure> more)
       : state_(state),
+        more_(more),
         egos_(state.names().Sorted()),
         ranks_(state.names().size()),
-        cells_(ranks_.size()) {
+        cells_(ranks_.size()),
+        consents_(ranks_.size()) {
     std::size_t rows = 0;
     for (std::uint32_t rank = 0; rank < egos_.size(); ++rank) {
       const ProfileId id = egos_[rank];
       ranks_[id] = rank;
       cells_[id] = CsvCell(state.names()[id]);
+      consents_[id] = state.facts().Consents(id) ? 1 : 0;
       rows += state.graph().lists().degree(id);
       if (rows < kRowsPerChunk && rank + 1 < egos_.size()) continue;
       chunk_starts_.push_back(rank + 1);
@@ -52,36 +54,47 @@ class TieRows {
     std::ranges::sort(keyed);
     const std::vector<Slot> order(keyed.begin(), keyed.end());
 
-    const Circle& circle = state_.graph().circle(ego);
-    const std::vector<double> recursive = ShowsDispersion(state_, ego, ego)
-                                              ? RecursiveDispersion(circle, order)
-                                              : std::vector<double>();
-    for (std::size_t place = 0; place < order.size(); ++place) {
-      const ProfileId other = friends[order[place]].id;
-      const TieCounts tie = circle.counts()[order[place]];
-      if (ShowsDispersion(state_, ego, other)) {
-        fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{}\n"), cells_[ego],
-                       cells_[other], tie.embeddedness, tie.dispersion, recursive[place]);
+    TieMeasures measures(state_, ego, order);
+    const std::vector<double>& recursive = measures[Measure::kRecursive3];
+    const bool shows_own = ShowsDispersion(state_, ego, ego);
+    const auto out = fmt::appender(text);
+    for (const Slot slot : order) {
+      const ProfileId other = friends[slot].id;
+      const TieCounts tie = state_.graph().circle(ego).counts()[slot];
+      const bool shows = shows_own && consents_[other] != 0;
+      fmt::format_to(out, FMT_COMPILE("{},{},{},"), cells_[ego], cells_[other], tie.embeddedness);
+      if (shows) {
+        fmt::format_to(out, FMT_COMPILE("{},{}"), tie.dispersion, recursive[slot]);
       } else {
-        fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},,\n"), cells_[ego], cells_[other],
-                       tie.embeddedness);
+        text.push_back(',');
       }
+      for (const Measure measure : more_) {
+        text.push_back(',');
+        // How often two people talk is as private as their dispersion.
+        if (shows || measure <= Measure::kJaccard)
+          fmt::format_to(out, FMT_COMPILE("{}"), measures[measure][slot]);
+      }
+      text.push_back('\n');
     }
   }
 
   const State& state_;
+  std::span<const Measure> more_;
   std::vector<ProfileId> egos_;
   std::vector<std::uint32_t> ranks_;
   std::vector<std::string> cells_;
+  std::vector<std::uint8_t> consents_;
   std::vector<std::size_t> chunk_starts_ = {0};
 };
 
 }  // namespace
 
-void WriteTies(const State& state, OutputFolder& folder) {
+void WriteTies(const State& state, std::span<const Measure> more, OutputFolder& folder) {
   folder.Write("ties.csv", [&](OutputFolder::Append append) {
-    append("ego,friend,embeddedness,dispersion,recursive_dispersion\n");
-    const TieRows rows(state);
+    append("ego,friend,embeddedness,dispersion,recursive_dispersion");
+    for (const Measure measure : more) append(fmt::format(",{}", NameOf(measure)));
+    append("\n");
+    const TieRows rows(state, more);
     ParallelInOrder(rows.chunks(), [&](std::size_t index) { return rows.Chunk(index); }, append);
   });
 }

@@ -28,9 +28,11 @@ constexpr Duration kLongestFirstBurst = 10s;
 
 // All that can change a verdict while the facts stay the same.
 std::string SettingsOf(const EngineOptions& options) {
-  return fmt::format("{} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
-                     KITH_VERSION, options.margin, options.max_ego, options.opt_in,
-                     options.partners, options.households, options.patterns);
+  const auto& model = options.model ? options.model : PartnerModel::Default();
+  return fmt::format(
+      "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
+      KITH_VERSION, model->fingerprint(), options.margin, options.max_ego, options.opt_in,
+      options.partners, options.households, options.patterns);
 }
 
 }  // namespace
@@ -44,8 +46,7 @@ Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Back
       store_(disk, engine_.mutable_facts()),
       feed_(broker, engine_, options.engine.shard.HasGlobalJobs()),
       fitter_(engine_, std::move(background)),
-      last_save_(clock),
-      last_sync_(clock) {}
+      last_save_(clock) {}
 
 absl::Status Replica::Load() {
   KITH_ASSIGN_OR_RETURN(const v1::StoreHeader header, store_.Load());
@@ -83,9 +84,7 @@ absl::StatusOr<Duration> Replica::Advance(Time clock) {
   KITH_RETURN_IF_ERROR(FinishCommit());
   if (phase_ == Phase::kRecovering) return commit_.valid() ? kBusyWait : Recover(clock);
   KITH_RETURN_IF_ERROR(phase_ == Phase::kCatchingUp ? CatchUp(clock) : Live(clock));
-  // The first catch-up's verdicts are published without reading on, so no poll paces the loop.
-  const bool waiting = commit_.valid() || fitter_.running();
-  return phase_ == Phase::kLive && !progress_.caught_up() && waiting ? kBusyWait : 0s;
+  return phase_ == Phase::kLive && !Reads() ? kBusyWait : 0s;  // otherwise the poll paces the loop
 }
 
 absl::StatusOr<Duration> Replica::Recover(Time clock) {
@@ -142,8 +141,19 @@ absl::Status Replica::CatchUp(Time clock) {
   return absl::OkStatus();
 }
 
+// History, and the effects of new settings, are published before any further event is applied, so
+// that neither is mixed up with news.
+bool Replica::Reads() const {
+  return progress_.caught_up() && progress_.settings() == settings_ && !next_model_;
+}
+
 absl::Status Replica::Live(Time clock) {
-  if (progress_.caught_up()) {
+  if (next_model_ && !engine_.HasWork(clock)) {
+    options_.engine.model = std::exchange(next_model_, nullptr);
+    settings_ = SettingsOf(options_.engine);
+    engine_.Adopt(options_.engine.model, clock);
+  }
+  if (Reads()) {
     const bool pending = engine_.HasWork(clock) || feed_.has_rejections();
     Duration wait = pending || commit_.valid() || fitter_.running() ? kBusyWait : kIdleWait;
     if (pending && MayCommit(clock)) wait = 0s;
@@ -153,8 +163,7 @@ absl::Status Replica::Live(Time clock) {
   fitter_.Turn(clock, last_event_);
   if (MayCommit(clock)) Publish(clock);
 
-  if (!ready_ && !commit_.valid() && progress_.caught_up() && progress_.settings() == settings_ &&
-      !engine_.rechecking()) {
+  if (!ready_ && !commit_.valid() && Reads() && !engine_.rechecking()) {
     ready_ = true;
     const FriendLists& lists = engine_.state().graph().lists();
     Log("ready, with {} friendships; {}", lists.friendships(),

@@ -41,6 +41,9 @@ class Replica {
   // and nothing else.
   absl::Status Stop();
 
+  // Has partners judged under this model, as soon as what is pending under the old is published.
+  void Adopt(std::shared_ptr<const PartnerModel> model) { next_model_ = std::move(model); }
+
   // Whether recovery is over, and all that was read at its end is published.
   bool ready() const { return ready_; }
   const Engine& engine() const { return engine_; }
@@ -55,6 +58,7 @@ class Replica {
 
   absl::Status Read(Time clock, Duration wait);
   absl::Status FinishCommit();
+  bool Reads() const;
   bool MayCommit(Time clock) const;
   void Publish(Time clock);
   void Commit(std::vector<Output> outputs, Time clock);
@@ -69,6 +73,7 @@ class Replica {
   Feed feed_;
   Fitter fitter_;
 
+  std::shared_ptr<const PartnerModel> next_model_;
   Phase phase_ = Phase::kRecovering;
   std::optional<Recovery> recovery_;
   std::optional<v1::History> history_;  // of the facts; unset until there are any
@@ -80,7 +85,7 @@ class Replica {
   bool unpublished_input_ = false, unsaved_input_ = false;
   bool awaits_first_event_ = false;  // the feed was empty when the catch-up reached its end
   Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{}, last_read_{};
-  Time last_save_, last_sync_;
+  Time last_save_, last_sync_{};
   std::optional<Time> purge_at_;
   std::string last_trouble_;
 };

@@ -51,8 +51,8 @@ TEST(Facts, AnErasedIdNeverComesBack) {
 
 TEST(Facts, RecognisesMinorsHoweverTheirAgeIsWritten) {
   const auto minor = [](const std::string& name, const std::string& value) {
-    const std::optional<Time> adult_from = AdultFrom({{name, value}});
-    return adult_from ? std::optional(*adult_from > At("2026-06-15")) : std::nullopt;
+    const std::optional<int> age = StatedAge::Of({{name, value}}).At(At("2026-06-15"));
+    return age ? std::optional(*age < kAdultAge) : std::nullopt;
   };
   for (const char* age : {"17", "17.9", "17,5", "17 years", "13-17", "<18", "under 18"})
     EXPECT_EQ(minor("age", age), true) << age;
@@ -72,7 +72,7 @@ TEST(Facts, InteractionsExpireWithEventTime) {
                             "{'time':'2026-01-02T00:00:00Z','interaction':{'a':'a','b':'b'}}",
                             "{'time':'2026-04-01T00:00:00Z','profile_created':{'id':'c'}}"}));
   facts.Flush();
-  EXPECT_EQ(facts.interactions().size(), 1);
+  EXPECT_EQ(facts.interactions().log().size(), 1);
 }
 
 EventLog EveryKindOfFact() {
@@ -115,8 +115,8 @@ void ExpectFilled(Disk& disk, const TieTable& ties) {
   EXPECT_FALSE(facts.Consents(facts.names().Find("b")));
   EXPECT_EQ(ProfileOf(facts, "a").partner, facts.names().Find("b"));
   EXPECT_EQ(ProfileOf(facts, "a").household, "h");
-  ASSERT_EQ(facts.interactions().size(), 1);
-  EXPECT_EQ(facts.interactions().begin()->second.kind, "photo");
+  ASSERT_EQ(facts.interactions().log().size(), 1);
+  EXPECT_EQ(facts.interactions().log().begin()->second.kind, "photo");
 
   ApplyAll(state, Friendships("u:a,secret-id"));  // too late for both
   Step(state);

@@ -177,7 +177,7 @@ TEST(Graph, AShardCountsItsOwnEgosAlone) {
   Dice dice(7);
   const EventLog log = RandomHistory(dice, 30, 0, 600);
   const auto owns = [](std::string_view id) { return id.back() % 3 == 0; };
-  State state({.tracks = owns}, Time());
+  State state({.owns = owns}, Time());
   Model model;
   for (const Event& event : log) {
     state.Apply(event);

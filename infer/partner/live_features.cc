@@ -1,0 +1,99 @@
+#include "infer/partner/live_features.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "infer/partner/measures.h"
+
+namespace kith {
+namespace {
+
+constexpr std::uint32_t kTabledCounts = 2048;
+// An unknown age counts as this one, which is 0 to the model.
+constexpr int kMiddleAge = 45;
+constexpr double kAgeSpread = 15;
+
+float Inverse(float value) { return value > 0 ? 1 / value : 0; }
+float Log(std::uint32_t count) { return std::log1p(static_cast<float>(count)); }
+
+}  // namespace
+
+LiveFeatures::Powers LiveFeatures::Powers::Of(std::uint32_t count) {
+  const auto n = static_cast<float>(count);
+  return {Log(count), static_cast<float>(std::pow(count, kParametricPower)),
+          static_cast<float>(1 / (count + kParametricOffset)), Inverse(n * (n - 1) / 2),
+          Inverse(n)};
+}
+
+LiveFeatures::LiveFeatures(const State& state, ProfileId ego) : state_(state), ego_(ego) {
+  static const std::vector<Powers> table = [] {
+    std::vector<Powers> powers;
+    for (std::uint32_t count = 0; count < kTabledCounts; ++count)
+      powers.push_back(Powers::Of(count));
+    return powers;
+  }();
+  table_ = table;
+
+  std::uint32_t most_bridges = 0;
+  for (const TieCounts tie : state.graph().circle(ego).counts()) {
+    const Powers of_common = PowersOf(tie.embeddedness);
+    common_.Add(static_cast<float>(tie.embeddedness));
+    normalised_.Add(static_cast<float>(tie.dispersion) * of_common.inverse);
+    parametric_.Add(PowersOf(tie.dispersion).numerator * of_common.denominator);
+    most_bridges = std::max(most_bridges, tie.dispersion);
+  }
+  per_common_ = Inverse(common_.first);
+  per_bridge_ = Inverse(static_cast<float>(most_bridges));
+  per_parametric_ = Inverse(parametric_.first);
+  per_friend_ = Inverse(static_cast<float>(state.graph().lists().degree(ego)));
+  FindContacts();
+}
+
+void LiveFeatures::FindContacts() {
+  constexpr std::size_t kShort = 0;
+  constexpr std::size_t kLong = kWindows.size() - 1;
+  const Interactions::Contacts& known = state_.facts().interactions().Of(ego_);
+  if (known.empty()) return;
+  const SlotTable slots(state_.graph().lists(), ego_);
+  std::uint64_t total = 0;
+  for (const auto& [other, contact] : known) {
+    if (slots[other] == kNoSlot) continue;
+    const std::uint32_t sent = contact.Sent(kLong);
+    const std::uint32_t received = contact.Received(kLong);
+    const auto both = static_cast<float>(sent + received);
+    const float mutual = Log(std::min(sent, received));
+    contacts_.push_back(
+        {slots[other], {Log(sent), Log(received), mutual, Log(contact.Both(kShort)), both}});
+    interactions_.Add(both);
+    most_mutual_ = std::max(most_mutual_, mutual);
+    total += sent + received;
+  }
+  all_interactions_ = static_cast<float>(total);
+  for (auto& contact : contacts_)
+    contact.second.back() /= all_interactions_ + 1;  // one of one is not all
+}
+
+LiveFeatures::EgoRow LiveFeatures::OfEgo() const {
+  const Circle& circle = state_.graph().circle(ego_);
+  const double friends = circle.friends();
+  const int age =
+      std::clamp(state_.facts().Age(ego_).value_or(kMiddleAge), kAdultAge, 2 * kMiddleAge);
+  return {
+      1,
+      (age - kMiddleAge) / kAgeSpread,
+      std::log1p(friends),
+      static_cast<double>(circle.ties_among_friends()) / std::max(friends * (friends - 1) / 2, 1.0),
+      std::log1p(common_.first),
+      common_.Lead(),
+      common_.first * per_friend_,
+      std::log1p(normalised_.first),
+      normalised_.Lead(),
+      std::log1p(parametric_.first),
+      parametric_.Lead(),
+      std::log1p(interactions_.first),
+      interactions_.Lead(),
+      std::log1p(all_interactions_),
+      most_mutual_};
+}
+
+}  // namespace kith

@@ -1,0 +1,199 @@
+#include "infer/partner/rankings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/parallel.h"
+#include "infer/partner/measures.h"
+#include "kith/v1/events.pb.h"
+
+namespace kith {
+namespace {
+
+// A score this far below the top has a share of under one in a hundred thousand.
+constexpr float kNegligible = 12;
+constexpr double kSurest = 1e-4;
+
+double Logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+
+double LogOdds(double chance) {
+  chance = std::clamp(chance, kSurest, 1 - kSurest);
+  return std::log(chance / (1 - chance));
+}
+
+}  // namespace
+
+Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
+  constexpr float kScale = 1 << 30;
+  std::int64_t total = 0;  // in fixed point
+  for (const float score : scores) {
+    if (score > top_ - kNegligible)
+      total += static_cast<std::int64_t>(std::exp(score - top_) * kScale);
+  }
+  total_ = static_cast<double>(total) / kScale;
+}
+
+double Softmax::Share(float score) const { return std::exp(score - top_) / total_; }
+
+Rankings::Rankings(State& state, std::shared_ptr<const PartnerModel> model)
+    : state_(state),
+      model_(std::move(model)),
+      features_(state),
+      rankings_(state.names().size()),
+      fresh_(rankings_.size()) {}
+
+void Rankings::Adopt(std::shared_ptr<const PartnerModel> model) {
+  model_ = std::move(model);
+  std::ranges::fill(fresh_, 0);
+}
+
+void Rankings::Notice(const StepChanges& changes, Visit stale) {
+  rankings_.resize(state_.names().size());
+  fresh_.resize(rankings_.size());
+  const auto spoil = [&](ProfileId id) {
+    fresh_[id] = 0;
+    stale(id);
+  };
+  for (const ProfileSet* ids : {&changes.circles, &changes.facts.profiles, &changes.facts.standings,
+                                &changes.facts.contacts}) {
+    for (const ProfileId id : *ids) spoil(id);
+  }
+  for (const ProfileId id : changes.circles) {
+    features_.Forget(id);
+    if (model_->features() == FeatureSet::kLive) continue;
+    for (const Friend& other : state_.graph().lists()[id]) spoil(other.id);
+  }
+}
+
+void Rankings::Refresh(std::span<const ProfileId> egos,
+                       absl::FunctionRef<void(ProfileId, ProfileId)> moved) {
+  Update(egos, moved);
+  std::vector<ProfileId> asked;
+  for (const ProfileId ego : egos) {
+    if (state_.Owns(ego) && rankings_[ego].asks()) asked.push_back(rankings_[ego].best);
+  }
+  Update(asked, moved);
+}
+
+void Rankings::Update(std::span<const ProfileId> egos,
+                      absl::FunctionRef<void(ProfileId, ProfileId)> moved) {
+  const bool full = model_->features() == FeatureSet::kFull;
+  std::vector<ProfileId> stale;
+  std::vector<ProfileId> rankable;
+  for (const ProfileId ego : egos) {
+    if (std::exchange(fresh_[ego], 1) != 0) continue;
+    stale.push_back(ego);
+    state_.Track(ego, true);
+    if (!full || state_.graph().TooLarge(ego)) continue;
+    rankable.push_back(ego);
+    for (const Friend& other : state_.graph().lists()[ego]) state_.Track(other.id, true);
+  }
+  if (full) features_.Prepare(rankable);
+
+  std::vector<Ranking> ranked(stale.size());
+  ParallelFor(stale.size(), full ? 4 : 512, [&](std::size_t i) { ranked[i] = Rank(stale[i]); });
+  for (std::size_t i = 0; i < stale.size(); ++i) std::swap(rankings_[stale[i]], ranked[i]);
+  for (std::size_t i = 0; i < stale.size(); ++i) {
+    const Ranking& before = ranked[i];
+    const Ranking& after = rankings_[stale[i]];
+    if (before.best == after.best && before.chance == after.chance) continue;
+    for (const ProfileId ego : {before.best, after.best}) {
+      if (ego != kNobody && rankings_[ego].best == stale[i] && rankings_[ego].asks())
+        moved(ego, stale[i]);
+    }
+  }
+}
+
+void Rankings::Release(ProfileId id) {
+  const auto asks_it = [&](const Friend& other) {
+    return rankings_[other.id].best == id && rankings_[other.id].asks() && state_.Owns(other.id);
+  };
+  if (model_->features() == FeatureSet::kFull ||
+      std::ranges::any_of(state_.graph().lists()[id], asks_it))
+    return;
+  state_.Track(id, false);
+  features_.Forget(id);
+  fresh_[id] = 0;
+}
+
+double Rankings::Probability(ProfileId ego) const {
+  return rankings_[ego].chance == 0
+             ? 0
+             : Logistic(Dot(model_->message().calibration(), CalibrationRow(ego)));
+}
+
+std::array<double, kCalibrationNames.size()> Rankings::CalibrationRow(ProfileId ego) const {
+  const Ranking& own = rankings_[ego];
+  const bool mutual = IsMutual(ego);
+  return {1,
+          LogOdds(own.chance),
+          std::log(own.share),
+          mutual ? 1.0 : 0.0,
+          mutual ? LogOdds(rankings_[own.best].chance) : 0,
+          own.asks() && !mutual ? 1.0 : 0.0};
+}
+
+std::vector<float> Rankings::Scores(ProfileId ego) const {
+  std::vector<float> scores;
+  if (!state_.graph().TooLarge(ego)) Score(ego, LiveFeatures(state_, ego), scores);
+  return scores;
+}
+
+Ranking Rankings::Rank(ProfileId ego) const {
+  const std::span<const Friend> friends = state_.graph().lists()[ego];
+  if (friends.empty() || state_.graph().TooLarge(ego)) return {};
+  thread_local std::vector<float> scores;
+  const LiveFeatures live(state_, ego);
+  Score(ego, live, scores);
+
+  const auto beats = [&](Slot a, Slot b) {
+    return b == kNoSlot || scores[a] > scores[b] ||
+           (scores[a] == scores[b] && WinsTieBreak(state_, ego, a, b));
+  };
+  Slot best = 0;
+  Slot second = kNoSlot;
+  for (Slot slot = 1; slot < friends.size(); ++slot) {
+    if (beats(slot, second)) second = beats(slot, best) ? std::exchange(best, slot) : slot;
+  }
+
+  const Softmax softmax(scores);
+  Ranking ranking{.best = friends[best].id, .share = softmax.Share(scores[best])};
+  if (second != kNoSlot) {
+    ranking.runner_up = friends[second].id;
+    ranking.runner_up_share = softmax.Share(scores[second]);
+  }
+  const bool evidence = state_.graph().circle(ego).counts()[best].dispersion > 0 ||
+                        state_.facts().interactions().Of(ego).contains(ranking.best);
+  const bool says_so = state_.facts().profile(ego).status > v1::single;
+  if (evidence)
+    ranking.chance = ranking.share *
+                     (says_so ? 1 : Logistic(Dot(model_->message().has_partner(), live.OfEgo())));
+  return ranking;
+}
+
+void Rankings::Score(ProfileId ego, const LiveFeatures& live, std::vector<float>& scores) const {
+  const std::span<const TieCounts> ties = state_.graph().circle(ego).counts();
+  scores.resize(ties.size());
+  if (model_->features() == FeatureSet::kFull) {
+    const std::vector<float> rows = features_.Rows(FeatureSet::kFull, ego);
+    const std::size_t width = FeatureNames(FeatureSet::kFull).size();
+    for (Slot slot = 0; slot < ties.size(); ++slot)
+      scores[slot] =
+          static_cast<float>(model_->Score(std::span(rows).subspan(slot * width, width)));
+    return;
+  }
+  // The same sum as for rows, without building them.
+  std::array<float, LiveFeatures::kTieNames.size() + LiveFeatures::kContactNames.size()> weights;
+  std::ranges::copy(model_->message().softmax().weights(), weights.begin());
+  for (Slot slot = 0; slot < ties.size(); ++slot) {
+    const LiveFeatures::TieRow row = live.OfTie(ties[slot]);
+    scores[slot] = std::transform_reduce(row.begin(), row.end(), weights.begin(), 0.0F);
+  }
+  for (const auto& [slot, row] : live.contacts()) {
+    scores[slot] += std::transform_reduce(row.begin(), row.end(),
+                                          weights.begin() + LiveFeatures::kTieNames.size(), 0.0F);
+  }
+}
+
+}  // namespace kith

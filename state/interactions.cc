@@ -1,0 +1,83 @@
+#include "state/interactions.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kith {
+
+std::uint32_t Contact::Sent(std::size_t window) const {
+  return std::reduce(sent[window].begin(), sent[window].end());
+}
+
+std::uint32_t Contact::Received(std::size_t window) const {
+  return std::reduce(received[window].begin(), received[window].end());
+}
+
+bool Interactions::Add(Stamp stamp, const Interaction& interaction, ProfileSet& moved) {
+  const std::size_t before = log_.size();
+  if (Within(stamp.time, kWindows.size() - 1)) log_.try_emplace(log_.end(), stamp, interaction);
+  if (log_.size() == before) return false;
+  for (std::size_t window = kWindows.size(); window-- > 0 && Within(stamp.time, window);)
+    Count(interaction, window, 1, moved);
+  return true;
+}
+
+void Interactions::AdvanceTo(Time now, ProfileSet& moved, Dropped dropped) {
+  const Time before = std::exchange(now_, now);
+  if (log_.empty() || now == before) return;
+  for (std::size_t window = 0; window < kWindows.size(); ++window) {
+    auto entry = before == Time::min()
+                     ? log_.begin()
+                     : log_.upper_bound({before - kWindows[window], ~std::uint64_t{0}});
+    for (; entry != log_.end() && !Within(entry->first.time, window); ++entry)
+      Count(entry->second, window, -1, moved);
+  }
+  while (!log_.empty() && !Within(log_.begin()->first.time, kWindows.size() - 1)) {
+    dropped(log_.begin()->first);
+    log_.erase(log_.begin());
+  }
+}
+
+void Interactions::DropIf(absl::FunctionRef<bool(const Interaction&)> condition, ProfileSet& moved,
+                          Dropped dropped) {
+  absl::erase_if(log_, [&](const auto& entry) {
+    if (!condition(entry.second)) return false;
+    for (std::size_t window = 0; window < kWindows.size(); ++window) {
+      if (Within(entry.first.time, window)) Count(entry.second, window, -1, moved);
+    }
+    dropped(entry.first);
+    return true;
+  });
+}
+
+const Interactions::Contacts& Interactions::Of(ProfileId id) const {
+  static const Contacts none;
+  return id < contacts_.size() ? contacts_[id] : none;
+}
+
+const Contact& Interactions::Between(ProfileId id, ProfileId other) const {
+  static const Contact none;
+  const auto found = Of(id).find(other);
+  return found == Of(id).end() ? none : found->second;
+}
+
+// A pair's entry lives as long as its longest window counts anything, so that one goes first and
+// last.
+void Interactions::Count(const Interaction& interaction, std::size_t window, int sign,
+                         ProfileSet& moved) {
+  const auto [from, to] = std::pair(interaction.from, interaction.to);
+  const auto kind =
+      std::ranges::find(kInteractionKinds, interaction.kind) - kInteractionKinds.begin();
+  if (std::max(from, to) >= contacts_.size()) contacts_.resize(std::max(from, to) + 1);
+  Contact& outward = contacts_[from][to];
+  outward.sent[window][kind] += sign;
+  contacts_[to][from].received[window][kind] += sign;
+  if (outward.Both(kWindows.size() - 1) == 0) {
+    contacts_[from].erase(to);
+    contacts_[to].erase(from);
+  }
+  moved.Insert(from);
+  moved.Insert(to);
+}
+
+}  // namespace kith

@@ -1,0 +1,45 @@
+// Examples of picking one option among several, and the two kinds of model that learn from them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/status.h"
+#include "kith/v1/model.pb.h"
+
+namespace kith {
+
+struct Choices {
+  // `options` is a row of `width` numbers for each.
+  void Add(std::span<const float> options, std::size_t chosen) {
+    picks.push_back(starts.back() + chosen);
+    starts.push_back(starts.back() + options.size() / width);
+    rows.insert(rows.end(), options.begin(), options.end());
+  }
+  std::size_t size() const { return picks.size(); }
+  std::span<const float> Row(std::size_t index) const {
+    return std::span(rows).subspan(index * width, width);
+  }
+
+  std::size_t width;
+  std::vector<float> rows{};
+  std::vector<std::size_t> starts = {0};  // of each choice's rows
+  std::vector<std::size_t> picks{};       // the row that was chosen
+};
+
+// Turns the score of each row into its softmax share within its choice. Returns the log loss of the
+// picks, summed.
+double ToShares(const Choices& choices, std::span<double> scores);
+
+// Both minimise the log loss plus half the squared weights of the standardised inputs, and return
+// weights for the inputs as they are. Without that penalty, separable data would diverge.
+std::vector<double> FitSoftmax(const Choices& choices);
+// The first input of each row must be 1. Its weight, the intercept, has no penalty.
+std::vector<double> FitLogistic(std::span<const float> rows, const std::vector<bool>& outcomes);
+
+// Boosted trees on the same loss, grown by XGBoost. With `held_out`, `trees` is the most, and it
+// keeps as many as do best there.
+absl::StatusOr<v1::Forest> FitForest(const Choices& choices, int trees, const Choices* held_out);
+
+}  // namespace kith

@@ -1,0 +1,103 @@
+#include "study/labels.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "infer/partner/verdict.h"
+
+namespace kith {
+
+absl::StatusOr<Labels> Labels::Read(const EventFiles& input,
+                                    absl::FunctionRef<void(const Event&)> visit) {
+  EventFiles tables = input;
+  EventFiles rest = input;
+  std::erase_if(tables.files, [](const auto& file) { return file.role != FileRole::kCouples; });
+  std::erase_if(rest.files, [](const auto& file) { return file.role == FileRole::kCouples; });
+  Labels labels;
+  KITH_RETURN_IF_ERROR(ReadEvents(tables, [&](const Event& event) { labels.Take(event, true); }));
+  KITH_RETURN_IF_ERROR(ReadEvents(rest, [&](const Event& event) {
+    if (!labels.Take(event, false)) visit(event);
+  }));
+  labels.Finish();
+  return labels;
+}
+
+bool Labels::Take(const Event& event, bool from_table) {
+  if (event.kind == Event::Kind::kHouseholdDeclared) {
+    auto& known = households_[std::string(event.id)];
+    known = std::max(known, {event.stamp, std::string(event.label)});
+    return true;
+  }
+  if (event.kind != Event::Kind::kRelationshipDeclared) return false;
+  const bool names_partner = event.status > v1::single && event.other != event.id;
+  declarations_[std::string(event.id)].push_back({event.stamp, event.timed, from_table,
+                                                  event.status,
+                                                  std::string(names_partner ? event.other : "")});
+  return true;
+}
+
+void Labels::Finish() {
+  for (auto& [id, declarations] : declarations_) {
+    std::ranges::stable_sort(declarations, {}, &Declaration::stamp);
+    std::vector<Spell>& spells = spells_[id];
+    for (const Declaration& declaration : declarations) {
+      const bool open = !spells.empty() && !spells.back().until;
+      const bool usable = declaration.status == v1::single || !declaration.partner.empty();
+      if (open && usable && spells.back().partner == declaration.partner) {
+        spells.back().status = declaration.status;
+        continue;
+      }
+      if (open) spells.back().until = declaration.stamp.time;
+      const std::optional<Time> from =
+          declaration.timed ? std::optional(declaration.stamp.time) : std::nullopt;
+      if (usable) spells.push_back({declaration.partner, declaration.status, from, std::nullopt});
+    }
+  }
+}
+
+std::vector<LabelledEgo> Labels::Egos(const State& state) const {
+  std::vector<LabelledEgo> egos;
+  for (const auto& [name, spells] : spells_) {
+    const ProfileId id = state.names().Find(name);
+    if (spells.empty() || spells.back().until || !MayHavePartnerVerdict(state.facts(), id))
+      continue;
+    const Spell& spell = spells.back();
+    const ProfileId partner = state.names().Find(spell.partner);
+    if (partner != kNobody && !MayHavePartnerVerdict(state.facts(), partner)) continue;
+    const auto [first, second] = std::minmax(name, spell.partner);
+    egos.push_back({id, partner, &spell, StableHash(first, StableHash(second)),
+                    declarations_.at(name).back().from_table});
+  }
+  std::ranges::stable_sort(egos, {}, &LabelledEgo::couple);
+  return egos;
+}
+
+const Spell* Labels::SpellAt(std::string_view id, Time time) const {
+  const auto found = spells_.find(id);
+  if (found == spells_.end()) return nullptr;
+  const auto spell =
+      std::ranges::find_if(found->second, [&](const Spell& known) { return known.Covers(time); });
+  return spell == found->second.end() ? nullptr : &*spell;
+}
+
+std::optional<bool> Labels::AreHousemates(const std::string& a, const std::string& b) const {
+  const auto household = [&](const std::string& id) {
+    return households_.contains(id) ? households_.at(id).second : "";
+  };
+  if (household(a).empty() || household(b).empty()) return std::nullopt;
+  return household(a) == household(b);
+}
+
+std::optional<bool> Labels::IsRight(const v1::Change& change) const {
+  const Time time = FromTimestamp(change.time()).value_or(Time());
+  const Spell* const current = SpellAt(change.id(), time);
+  if (!current || change.kind() > v1::Change::partner_lost) return std::nullopt;
+  if (change.kind() != v1::Change::partner_lost) return current->partner == change.after();
+  return current->partner != change.before() &&
+         std::ranges::any_of(spells_.find(change.id())->second, [&](const Spell& spell) {
+           return spell.partner == change.before() && spell.until && spell.until <= time;
+         });
+}
+
+}  // namespace kith

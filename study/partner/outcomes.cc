@@ -1,0 +1,101 @@
+#include "study/partner/outcomes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/parallel.h"
+#include "infer/partner/verdict.h"
+
+namespace kith {
+namespace {
+
+template <class Scores>
+double Credit(const State& state, const LabelledEgo& ego, const Scores& scores) {
+  const Slot slot =
+      ego.partner == kNobody ? kNoSlot : state.graph().lists().Find(ego.id, ego.partner);
+  if (slot >= scores.size()) return 0;
+  const auto is_top = [top = std::ranges::max(scores)](double score) {
+    return SameScore(score, top);
+  };
+  return is_top(scores[slot]) ? 1.0 / static_cast<double>(std::ranges::count_if(scores, is_top))
+                              : 0;
+}
+
+}  // namespace
+
+Outcomes TryMeasure(const State& state, std::span<const LabelledEgo> egos,
+                    std::optional<Measure> measure) {
+  Outcomes outcomes(egos.size());
+  ParallelFor(egos.size(), 16, [&](std::size_t i) {
+    outcomes[i].ego = &egos[i];
+    if (egos[i].single()) return;
+    TieMeasures measures(state, egos[i].id);
+    outcomes[i].credit =
+        Credit(state, egos[i],
+               measure ? measures[*measure]
+                       : std::vector<double>(state.graph().lists().degree(egos[i].id)));
+  });
+  return outcomes;
+}
+
+Outcomes TryModel(State& state, std::span<const LabelledEgo> egos,
+                  const std::shared_ptr<const PartnerModel>& model) {
+  Rankings rankings(state, model);
+  std::vector<ProfileId> ids;
+  for (const LabelledEgo& ego : egos) ids.push_back(ego.id);
+  rankings.Refresh(ids, [](ProfileId, ProfileId) {});
+  Outcomes outcomes(egos.size());
+  ParallelFor(egos.size(), 16, [&](std::size_t i) {
+    const LabelledEgo& ego = egos[i];
+    const PartnerVerdict verdict =
+        JudgePartner(state, rankings, ego.id, std::nullopt, 0).value_or(PartnerVerdict());
+    outcomes[i] = {&ego, ego.single() ? 0 : Credit(state, ego, rankings.Scores(ego.id)),
+                   verdict.candidate, verdict.probability, verdict.named() != kNobody};
+  });
+  return outcomes;
+}
+
+Precision PrecisionAtOne(const Outcomes& outcomes) {
+  Precision precision;
+  for (const Outcome& outcome : outcomes) {
+    precision.egos += outcome.ego->single() ? 0 : 1;
+    precision.mean += outcome.credit;
+  }
+  const auto egos = static_cast<double>(std::max<std::size_t>(precision.egos, 1));
+  precision.mean /= egos;
+  std::map<std::uint64_t, double> residuals;
+  for (const Outcome& outcome : outcomes) {
+    if (!outcome.ego->single()) residuals[outcome.ego->couple] += outcome.credit - precision.mean;
+  }
+  double squares = 0;
+  for (const auto& [couple, residual] : residuals) squares += residual * residual;
+  const double reach = 1.96 * std::sqrt(squares) / egos;
+  precision.low = std::max(0.0, precision.mean - reach);
+  precision.high = std::min(1.0, precision.mean + reach);
+  return precision;
+}
+
+std::vector<CalibrationBin> Calibration(const Outcomes& outcomes) {
+  std::vector<CalibrationBin> bins(10);
+  for (const Outcome& outcome : outcomes) {
+    CalibrationBin& bin =
+        bins[std::min(static_cast<std::size_t>(outcome.probability * 10), bins.size() - 1)];
+    const auto egos = static_cast<double>(++bin.egos);
+    bin.said += (outcome.probability - bin.said) / egos;
+    bin.happened += ((outcome.right() ? 1 : 0) - bin.happened) / egos;
+  }
+  return bins;
+}
+
+double CalibrationError(std::span<const CalibrationBin> bins) {
+  double error = 0;
+  double egos = 0;
+  for (const CalibrationBin& bin : bins) {
+    error += static_cast<double>(bin.egos) * std::abs(bin.said - bin.happened);
+    egos += static_cast<double>(bin.egos);
+  }
+  return error / std::max(egos, 1.0);
+}
+
+}  // namespace kith

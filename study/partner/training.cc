@@ -1,0 +1,212 @@
+#include "study/partner/training.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "infer/partner/rankings.h"
+#include "study/choices.h"
+
+namespace kith {
+namespace {
+
+constexpr std::size_t kFewestExamples = 20;   // of each kind that a fit needs
+constexpr std::size_t kMostRows = 1'000'000;  // past this, a sample of the egos is enough
+constexpr int kMostTrees = 400;
+constexpr double kWorthwhileGain = 0.05;  // as a share of the loss
+constexpr std::size_t kSketchSize = 64;
+
+using Egos = std::vector<LabelledEgo>;
+
+bool IsRankable(const State& state, const LabelledEgo& ego) {
+  return state.graph().lists().degree(ego.id) > 0 && !state.graph().TooLarge(ego.id);
+}
+
+bool IsHeldOut(const LabelledEgo& ego) { return ego.couple % 4 == 0; }
+
+template <class Condition>
+Egos Those(std::span<const LabelledEgo> egos, Condition condition) {
+  Egos some;
+  std::ranges::copy_if(egos, std::back_inserter(some), condition);
+  return some;
+}
+
+std::vector<ProfileId> Ids(const Egos& egos) {
+  std::vector<ProfileId> ids;
+  for (const LabelledEgo& ego : egos) ids.push_back(ego.id);
+  return ids;
+}
+
+template <class Names>
+v1::Linear Named(const Names& names, const std::vector<double>& weights) {
+  v1::Linear linear;
+  for (const auto& name : names) linear.add_inputs(std::string(name));
+  for (const double weight : weights) linear.add_weights(std::round(weight * 1e6) / 1e6);
+  return linear;
+}
+
+std::array<std::uint32_t, kSketchSize> Sketch(std::span<const LabelledEgo> egos) {
+  std::array<std::uint64_t, kSketchSize> least;
+  least.fill(~std::uint64_t{0});
+  for (const LabelledEgo& ego : egos) {
+    if (ego.single()) continue;
+    for (std::size_t i = 0; i < kSketchSize; ++i)
+      least[i] = std::min(least[i], StableHash(std::to_string(ego.couple), i));
+  }
+  std::array<std::uint32_t, kSketchSize> sketch{};
+  std::ranges::transform(least, sketch.begin(), [](std::uint64_t hash) { return hash & 0xffff; });
+  return sketch;
+}
+
+class Trainer {
+ public:
+  Trainer(State& state, Ranker ranker)
+      : state_(state),
+        ranker_(ranker),
+        set_(ranker == Ranker::kLive ? FeatureSet::kLive : FeatureSet::kFull),
+        features_(state) {}
+
+  absl::StatusOr<TrainedModel> Train(std::span<const LabelledEgo> labelled) {
+    const Egos coupled = WithPartnerAsFriend(labelled);
+    const Egos tested = Those(coupled, IsHeldOut);
+    if (coupled.size() < kFewestExamples || tested.empty() || tested.size() == coupled.size()) {
+      return Failure(
+          "only {} labelled profiles have their partner as a friend: give more with --couples, or "
+          "as "
+          "relationship_declared events",
+          coupled.size());
+    }
+    if (set_ == FeatureSet::kFull) features_.Prepare(Ids(coupled));
+
+    // A first fit leaves some out, to judge it by and to calibrate on.
+    const Choices held_out = ChoicesOf(tested);
+    KITH_RETURN_IF_ERROR(FitRanker(ChoicesOf(Those(coupled, std::not_fn(IsHeldOut))), &held_out));
+    KITH_RETURN_IF_ERROR(FitProbability(labelled));
+    KITH_ASSIGN_OR_RETURN(const auto first, PartnerModel::From(message_));
+    std::vector<double> scores;
+    for (std::size_t row = 0; row < held_out.starts.back(); ++row)
+      scores.push_back(first->Score(held_out.Row(row)));
+    const double loss = ToShares(held_out, scores) / static_cast<double>(held_out.size());
+
+    KITH_RETURN_IF_ERROR(FitRanker(ChoicesOf(coupled), nullptr));
+    message_.set_fitted_on(fmt::format("{} people with a partner and {} single people",
+                                       coupled.size(),
+                                       std::ranges::count_if(labelled, &LabelledEgo::single)));
+    for (const std::uint32_t hash : Sketch(labelled)) message_.add_label_sketch(hash);
+    KITH_ASSIGN_OR_RETURN(auto model, PartnerModel::From(message_));
+    return TrainedModel{std::move(model), loss};
+  }
+
+ private:
+  const FriendLists& lists() const { return state_.graph().lists(); }
+
+  Egos WithPartnerAsFriend(std::span<const LabelledEgo> egos) const {
+    std::size_t rows = 0;
+    return Those(egos, [&](const LabelledEgo& ego) {
+      return ego.partner != kNobody && IsRankable(state_, ego) &&
+             lists().Find(ego.id, ego.partner) != kNoSlot &&
+             (rows += lists().degree(ego.id)) <= kMostRows;
+    });
+  }
+
+  Choices ChoicesOf(const Egos& egos) const {
+    std::vector<std::vector<float>> rows(egos.size());
+    ParallelFor(egos.size(), 16,
+                [&](std::size_t i) { rows[i] = features_.Rows(set_, egos[i].id); });
+    Choices choices{.width = FeatureNames(set_).size()};
+    for (std::size_t i = 0; i < egos.size(); ++i)
+      choices.Add(std::exchange(rows[i], {}), lists().Find(egos[i].id, egos[i].partner));
+    return choices;
+  }
+
+  absl::Status FitRanker(const Choices& choices, const Choices* held_out) {
+    const std::vector<std::string>& names = FeatureNames(set_);
+    if (ranker_ != Ranker::kTrees) {
+      *message_.mutable_softmax() = Named(names, FitSoftmax(choices));
+      return absl::OkStatus();
+    }
+    KITH_ASSIGN_OR_RETURN(
+        v1::Forest forest,
+        FitForest(choices, held_out ? kMostTrees : message_.trees().roots_size(), held_out));
+    forest.mutable_inputs()->Add(names.begin(), names.end());
+    *message_.mutable_trees() = std::move(forest);
+    return absl::OkStatus();
+  }
+
+  // How many have a partner can be learned only from labels that include single people.
+  absl::Status FitProbability(std::span<const LabelledEgo> labelled) {
+    const auto has_both = [](const Egos& egos) {
+      const auto single = static_cast<std::size_t>(std::ranges::count_if(
+          egos, [](const auto& ego) { return IsHeldOut(ego) && ego.single(); }));
+      return std::min(single, std::ranges::count_if(egos, IsHeldOut) - single) >= kFewestExamples;
+    };
+    Egos egos = Those(labelled, [&](const LabelledEgo& ego) { return IsRankable(state_, ego); });
+    if (const Egos declared = Those(egos, [](const LabelledEgo& ego) { return !ego.from_table; });
+        has_both(declared))
+      egos = declared;
+    if (!has_both(egos)) {
+      *message_.mutable_has_partner() = PartnerModel::Default()->message().has_partner();
+      *message_.mutable_calibration() = PartnerModel::Default()->message().calibration();
+      return absl::OkStatus();
+    }
+
+    std::vector<float> rows;
+    std::vector<bool> outcomes;
+    const auto add = [&](const auto& row, bool outcome) {
+      rows.insert(rows.end(), row.begin(), row.end());
+      outcomes.push_back(outcome);
+    };
+    for (const LabelledEgo& ego : egos) add(LiveFeatures(state_, ego.id).OfEgo(), !ego.single());
+    *message_.mutable_has_partner() = Named(LiveFeatures::kEgoNames, FitLogistic(rows, outcomes));
+    // Until it is fitted, the calibration passes the ego's own chance through.
+    *message_.mutable_calibration() = Named(kCalibrationNames, {0, 1, 0, 0, 0, 0});
+
+    KITH_ASSIGN_OR_RETURN(auto model, PartnerModel::From(message_));
+    Rankings rankings(state_, std::move(model));
+    egos = Those(egos, IsHeldOut);
+    rankings.Refresh(Ids(egos), [](ProfileId, ProfileId) {});
+    rows.clear();
+    outcomes.clear();
+    for (const LabelledEgo& ego : egos) {
+      if (rankings[ego.id].chance > 0)
+        add(rankings.CalibrationRow(ego.id), rankings[ego.id].best == ego.partner);
+    }
+    const auto right = static_cast<std::size_t>(std::ranges::count(outcomes, true));
+    if (std::min(right, outcomes.size() - right) > 0)
+      *message_.mutable_calibration() = Named(kCalibrationNames, FitLogistic(rows, outcomes));
+    message_.set_calibrated(true);
+    return absl::OkStatus();
+  }
+
+  State& state_;
+  Ranker ranker_;
+  FeatureSet set_;
+  Features features_;
+  v1::PartnerModel message_;
+};
+
+}  // namespace
+
+absl::StatusOr<TrainedModel> TrainPartnerModel(State& state, std::span<const LabelledEgo> egos,
+                                               Ranker ranker) {
+  return Trainer(state, ranker).Train(egos);
+}
+
+std::size_t BestValue(std::span<const TrainedModel> models) {
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < models.size(); ++i) {
+    if (models[i].held_out_loss < (1 - kWorthwhileGain) * models[best].held_out_loss) best = i;
+  }
+  return best;
+}
+
+bool WasFittedOn(const PartnerModel& model, std::span<const LabelledEgo> egos) {
+  const auto& theirs = model.message().label_sketch();
+  const auto ours = Sketch(egos);
+  int matches = 0;  // one may be chance, once in a thousand times
+  for (int i = 0; i < std::min<int>(theirs.size(), kSketchSize); ++i)
+    matches += theirs[i] == ours[i] ? 1 : 0;
+  return matches >= 2;
+}
+
+}  // namespace kith
