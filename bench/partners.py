@@ -6,8 +6,16 @@ import random
 import re
 from pathlib import Path
 
-from bench.common import medians, print_header, print_ratio, print_row, seconds, shuffled_rows, write_edges
-from tools.rig import KITH, ROOT, SHARED, kith
+from bench.common import (
+    medians,
+    print_header,
+    print_ratio,
+    print_row,
+    seconds,
+    shuffled_rows,
+    write_edges,
+)
+from tools.rig import KITH, ROOT, SHARED, Json, kith
 
 VILLAGES = SHARED / "data" / "villages"
 PEOPLE = 5000
@@ -26,16 +34,30 @@ def villages(folder: Path) -> None:
     with open(VILLAGES / "profiles.csv") as file:
         even = {row["id"] for row in csv.DictReader(file) if int(row["village"]) % 2 == 0}
     couples = (VILLAGES / "couples.csv").read_text().splitlines(keepends=True)
-    unseen = write_edges(folder / "unseen.csv", [row for row in couples if row.split(",")[0] in even])
-    evaluate("Villages that the default model has not seen", *graph, "--couples", unseen, "--model", "default")
+    unseen = write_edges(
+        folder / "unseen.csv", [row for row in couples if row.split(",")[0] in even]
+    )
+    evaluate(
+        "Villages that the default model has not seen",
+        *graph,
+        "--couples",
+        unseen,
+        "--model",
+        "default",
+    )
 
 
 def simulate(folder: Path, seed: int, *options: object) -> dict[str, Path]:
     """The town's events, as they are and without their interactions."""
     kith("simulate", "--people", PEOPLE, "--seed", seed, "--out", folder, *options)
     with open(folder / "events.jsonl") as file:
-        (folder / "quiet.jsonl").write_text("".join(line for line in file if "interaction" not in line))
-    return {"with interactions": folder / "events.jsonl", "without interactions": folder / "quiet.jsonl"}
+        (folder / "quiet.jsonl").write_text(
+            "".join(line for line in file if "interaction" not in line)
+        )
+    return {
+        "with interactions": folder / "events.jsonl",
+        "without interactions": folder / "quiet.jsonl",
+    }
 
 
 def towns(folder: Path) -> None:
@@ -50,27 +72,57 @@ def towns(folder: Path) -> None:
 
 
 def steady_towns(folder: Path) -> None:
-    print_header("No couple changes; 1% of friendships do, daily", "Partner changes per 100 people a month")
+    """No couple changes, and 1% of friendships do each day. Figures are per 100 people a month."""
+    print_header("Steady town", "All changes", "From day 90", "From day 180", "Wrong ones")
     for name, events in simulate(folder, UNSEEN_SEEDS[0], "--steady", "--churn", 0.01).items():
         history = ["--changes-after", "2025-01-01T00:00:00Z"]
-        kith("run", events, "--out", folder / "out", "--only", "partners", "--every", "1d", *history)
-        changes = [json.loads(line) for line in (folder / "out" / "changes.jsonl").read_text().splitlines()]
-        print_row(name, f"{len(changes) / (PEOPLE / 100) / 12:.2f}")
+        kith(
+            "run", events, "--out", folder / "out", "--only", "partners", "--every", "1d", *history
+        )
+        with open(folder / "out" / "changes.jsonl") as file:
+            changes = [json.loads(line) for line in file]
+        with open(folder / "couples.csv") as file:
+            couples = {frozenset(row) for row in csv.reader(file)}
+        counts = [
+            (len(changes), 12),
+            (sum(change["time"] >= "2025-04" for change in changes), 9),
+            (sum(change["time"] >= "2025-07" for change in changes), 6),
+            (sum(is_wrong(change, couples) for change in changes), 12),
+        ]
+        print_row(name, *(f"{count / (PEOPLE / 100) / months:.2f}" for count, months in counts))
+
+
+def is_wrong(change: Json, couples: set[frozenset[str]]) -> bool:
+    """Wrong is to name a false partner, or to drop the true one."""
+    if change["after"]:
+        return {change["id"], change["after"]} not in couples
+    return {change["id"], change["before"]} in couples
 
 
 def random_graphs(folder: Path) -> None:
     print_header("Random graph", "Mean degree", "`partner` verdicts")
     dice = random.Random(1)
     for size, degree in [(5000, 4), (5000, 20), (1000, 10), (1000, 50), (300, 30)]:
-        rows = [f"{dice.randrange(size)},{dice.randrange(size)}\n" for _ in range(size * degree // 2)]
+        rows = [
+            f"{dice.randrange(size)},{dice.randrange(size)}\n" for _ in range(size * degree // 2)
+        ]
         kith("run", write_edges(folder / "random.csv", rows), "--out", folder, "--only", "partners")
-        print_row(f"{size} profiles", degree, (folder / "partners.csv").read_text().count(",partner\n"))
+        print_row(
+            f"{size} profiles", degree, (folder / "partners.csv").read_text().count(",partner\n")
+        )
 
 
 def speed(folder: Path) -> None:
     print_header("Seconds", "`--only ties`", "`--only partners`", "Ratio")
     for graph in ("cornell", "github"):
-        run = [KITH, "run", write_edges(folder / "edges.csv", shuffled_rows(graph)), "--out", folder, "--only"]
+        run = [
+            KITH,
+            "run",
+            write_edges(folder / "edges.csv", shuffled_rows(graph)),
+            "--out",
+            folder,
+            "--only",
+        ]
 
         def both(run: list[object] = run) -> list[float]:
             return [seconds([*run, only], folder / "nothing") for only in ("ties", "partners")]
@@ -97,11 +149,15 @@ def plot(curves: dict[str, list[tuple[float, float]]]) -> str:
         '<text x="220" y="380" text-anchor="middle">Probability said</text>',
         '<text transform="translate(16 180) rotate(-90)" text-anchor="middle">Share right</text>',
     ]
-    for row, ((name, points), colour) in enumerate(zip(curves.items(), ["#0b63b6", "#c2500a"], strict=True)):
+    for row, ((name, points), colour) in enumerate(
+        zip(curves.items(), ["#0b63b6", "#c2500a"], strict=True)
+    ):
         line = " ".join(f"{x(said)},{y(right)}" for said, right in points)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += [f'<circle cx="{x(a)}" cy="{y(b)}" r="3" fill="{colour}"/>' for a, b in points]
-        parts.append(f'<text x="70" y="{40 + 18 * row}" fill="{colour}">Simulated town, {name}</text>')
+        parts.append(
+            f'<text x="70" y="{40 + 18 * row}" fill="{colour}">Simulated town, {name}</text>'
+        )
     frame = 'xmlns="http://www.w3.org/2000/svg" width="400" height="390" font-family="sans-serif" font-size="12"'
     return f"<svg {frame}>\n" + "\n".join(parts) + "\n</svg>\n"
 

@@ -1,5 +1,8 @@
 #include "state/state.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace kith {
 namespace {
 
@@ -16,9 +19,23 @@ void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Pat
   FactChanges& changes = facts_.changes();
   if (!changes.erasures.empty()) EndFriendshipsOfErased(changes);
   graph_.Apply(changes.friendships, touched_, path);
-  observe({changes, touched_});
+  size_classes_.resize(names().size());
+  for (const FriendshipChange& change : changes.friendships) {
+    Reclassify(change.a);
+    Reclassify(change.b);
+  }
+  observe({changes, touched_, resized_});
   changes.Clear();
   touched_.Clear();
+  resized_.Clear();
+}
+
+void State::Reclassify(ProfileId id) {
+  // Each doubling of the degree adds four bits to its fourth power.
+  const std::uint64_t degree = std::clamp(graph_.lists().degree(id), 1U, 1024U);
+  const auto size_class =
+      static_cast<std::uint8_t>(std::bit_width(degree * degree * degree * degree) - 1);
+  if (std::exchange(size_classes_[id], size_class) != size_class) resized_.Insert(id);
 }
 
 bool State::Backlogged() const {

@@ -10,6 +10,9 @@
 
 namespace kith {
 
+inline constexpr int kSizeClassesPerDoubling = 4;
+inline constexpr int kSizeClasses = 10 * kSizeClassesPerDoubling + 1;
+
 struct StateOptions {
   std::uint32_t max_ego = kDefaultMaxEgo;
   bool opt_in = false;
@@ -21,6 +24,7 @@ struct StateOptions {
 struct StepChanges {
   const FactChanges& facts;  // its friendships include those ended by erasures
   const ProfileSet& circles;
+  const ProfileSet& resized;  // they are in another size class
 };
 
 class State {
@@ -37,6 +41,10 @@ class State {
   // Whether so many changes wait that a step now would save memory and cost little.
   bool Backlogged() const;
 
+  // How many friends the profile has, in quarters of a doubling, up to 1,024. Whatever depends on a
+  // friend's size can use this, and is then moved by few of that friend's events.
+  std::uint8_t SizeClass(ProfileId id) const { return size_classes_[id]; }
+
   bool Owns(ProfileId id) const { return owned_[id]; }
   // Starts or stops keeping the circle of a profile that another replica owns.
   void Track(ProfileId id, bool tracked) { graph_.Track(id, tracked || Owns(id)); }
@@ -50,12 +58,14 @@ class State {
 
  private:
   void EndFriendshipsOfErased(FactChanges& changes) const;
+  void Reclassify(ProfileId id);
 
   Facts facts_;
   Graph graph_;
   std::function<bool(std::string_view)> owns_;
   std::vector<bool> owned_;
-  ProfileSet touched_;
+  std::vector<std::uint8_t> size_classes_;
+  ProfileSet touched_, resized_;
 };
 
 }  // namespace kith

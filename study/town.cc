@@ -22,7 +22,7 @@ struct Bond {
   PersonId a, b;
   double mixing;                      // the share of each other's friends that they will meet
   std::optional<std::size_t> couple;  // in the truth, if they are one
-  std::size_t introductions = 0;
+
   std::vector<std::pair<PersonId, PersonId>> introduced{};
 };
 
@@ -41,6 +41,7 @@ class Town {
 
   TownTruth Run() && {
     Found();
+    usual_friendships_ = friendships_;
     for (day_ = 1; day_ <= options_.days; ++day_) {
       events_today_ = 0;
       LiveOneDay();
@@ -131,11 +132,9 @@ class Town {
     const PersonId other = dice_.Pick(friends_[id]);
     if (other == partners_[id] || person(other).household == person(id).household) return;
     Unfriend(id, other);
-    // Where a partner has a wide circle in common with them, that keeps being renewed too.
-    const PersonId partner = partners_[id];
-    const bool through_partner = partner != kSingle && AreFriends(partner, other);
+    if (friendships_ >= usual_friendships_) return;  // introductions have made up for it
     for (int tries = 0; tries < 10; ++tries) {
-      if (Befriend(id, through_partner ? dice_.Pick(friends_[partner]) : Encounter(id))) return;
+      if (Befriend(id, Encounter(id))) return;
     }
   }
 
@@ -173,19 +172,30 @@ class Town {
     truth_.couples.push_back({person(a).id, person(b).id, from, std::nullopt});
   }
 
-  // Introductions come quickly at first, and tail off over about a year.
+  // Introductions come quickly at first, and tail off over about a year. They also make up for the
+  // shared friendships that lapse, so that churn does not wear a couple's circle away.
   void Mingle(Bond& bond, double elapsed_days) {
     const auto circle = static_cast<double>(friends_[bond.a].size() + friends_[bond.b].size());
-    const auto made = static_cast<double>(bond.introductions);
-    if (!dice_.Chance(elapsed_days * (bond.mixing * (circle - made) - made) / 120)) return;
+    const std::size_t lapsed = std::erase_if(bond.introduced, [&](const auto& introduction) {
+      return !AreFriends(bond.a, introduction.second) || !AreFriends(bond.b, introduction.second);
+    });
+    const auto made = static_cast<double>(bond.introduced.size());
+    const bool grows = dice_.Chance(elapsed_days * (bond.mixing * (circle - made) - made) / 120);
+    for (std::size_t wanted = lapsed + (grows ? 1 : 0), tries = 0; wanted > 0 && tries < 20;
+         ++tries) {
+      wanted -= Introduce(bond) ? 1 : 0;
+    }
+  }
+
+  bool Introduce(Bond& bond) {
     const bool a_hosts = dice_.Chance(0.5);
     const PersonId host = a_hosts ? bond.a : bond.b;
     const PersonId guest = a_hosts ? bond.b : bond.a;
-    if (friends_[host].empty()) return;
+    if (friends_[host].empty()) return false;
     const PersonId met = dice_.Pick(friends_[host]);
-    if (!Befriend(guest, met)) return;
-    ++bond.introductions;
+    if (!Befriend(guest, met)) return false;
     bond.introduced.emplace_back(guest, met);
+    return true;
   }
 
   bool Endures(Bond& bond) {
@@ -274,7 +284,7 @@ class Town {
   TownTruth truth_;
   std::uint32_t day_ = 0;
   int events_today_ = 0;
-  std::uint64_t events_ = 0, friendships_ = 0;
+  std::uint64_t events_ = 0, friendships_ = 0, usual_friendships_ = 0;
 };
 
 }  // namespace

@@ -141,8 +141,8 @@ void Features::Prepare(std::span<const ProfileId> egos) {
 std::vector<float> Features::Rows(FeatureSet set, ProfileId ego) const {
   const LiveFeatures live(state_, ego);
   Table rows;
-  for (const TieCounts tie : state_.graph().circle(ego).counts()) {
-    const LiveFeatures::TieRow row = live.OfTie(tie);
+  for (Slot slot = 0; slot < state_.graph().lists().degree(ego); ++slot) {
+    const LiveFeatures::TieRow row = live.OfTie(slot);
     rows.emplace_back().reserve(FeatureNames(set).size());
     rows.back().assign(row.begin(), row.end());
     rows.back().resize(FeatureNames(FeatureSet::kLive).size());

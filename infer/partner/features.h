@@ -12,7 +12,7 @@
 namespace kith {
 
 enum class FeatureSet : std::uint8_t {
-  kLive,  // the ego's own counts and interactions: an event moves only the egos that it touches
+  kLive,  // the ego's own counts and interactions: an event moves few egos beyond those it touches
   kFull,  // also the friend's side of the tie, and the common friends: it moves all their friends
 };
 

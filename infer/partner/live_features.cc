@@ -12,6 +12,12 @@ constexpr std::uint32_t kTabledCounts = 2048;
 // An unknown age counts as this one, which is 0 to the model.
 constexpr int kMiddleAge = 45;
 constexpr double kAgeSpread = 15;
+// Few labelled circles are larger, so a trend is not followed past this many friends.
+constexpr float kLargestScale = 150;
+
+consteval std::size_t Place(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::find(names, name) - names.begin();
+}
 
 float Inverse(float value) { return value > 0 ? 1 / value : 0; }
 float Log(std::uint32_t count) { return std::log1p(static_cast<float>(count)); }
@@ -25,17 +31,33 @@ LiveFeatures::Powers LiveFeatures::Powers::Of(std::uint32_t count) {
           Inverse(n)};
 }
 
-LiveFeatures::LiveFeatures(const State& state, ProfileId ego) : state_(state), ego_(ego) {
+LiveFeatures::LiveFeatures(const State& state, ProfileId ego)
+    : state_(state),
+      ego_(ego),
+      friends_(state.graph().lists()[ego]),
+      ties_(state.graph().circle(ego).counts()) {
   static const std::vector<Powers> table = [] {
     std::vector<Powers> powers;
     for (std::uint32_t count = 0; count < kTabledCounts; ++count)
       powers.push_back(Powers::Of(count));
     return powers;
   }();
+  static const std::vector<Size> sizes = [] {
+    std::vector<Size> by_class;
+    for (int size_class = 0; size_class < kSizeClasses; ++size_class) {
+      const float friends = std::exp2(static_cast<float>(size_class) / kSizeClassesPerDoubling);
+      by_class.push_back({std::log(friends), 1 / friends});
+    }
+    return by_class;
+  }();
   table_ = table;
+  sizes_ = sizes;
+  log_friends_ = std::min(std::log(static_cast<float>(std::max<std::size_t>(friends_.size(), 1))),
+                          sizes.back().log);
+  scale_ = std::min(log_friends_, std::log(kLargestScale));
 
   std::uint32_t most_bridges = 0;
-  for (const TieCounts tie : state.graph().circle(ego).counts()) {
+  for (const TieCounts tie : ties_) {
     const Powers of_common = PowersOf(tie.embeddedness);
     common_.Add(static_cast<float>(tie.embeddedness));
     normalised_.Add(static_cast<float>(tie.dispersion) * of_common.inverse);
@@ -45,7 +67,7 @@ LiveFeatures::LiveFeatures(const State& state, ProfileId ego) : state_(state), e
   per_common_ = Inverse(common_.first);
   per_bridge_ = Inverse(static_cast<float>(most_bridges));
   per_parametric_ = Inverse(parametric_.first);
-  per_friend_ = Inverse(static_cast<float>(state.graph().lists().degree(ego)));
+  per_friend_ = Inverse(static_cast<float>(friends_.size()));
   FindContacts();
 }
 
@@ -73,7 +95,11 @@ void LiveFeatures::FindContacts() {
     contact.second.back() /= all_interactions_ + 1;  // one of one is not all
 }
 
-LiveFeatures::EgoRow LiveFeatures::OfEgo() const {
+LiveFeatures::EgoRow LiveFeatures::OfEgo(Slot best) const {
+  const TieRow tie = OfTie(best);
+  const auto found = std::ranges::find(contacts_, best, &std::pair<Slot, ContactRow>::first);
+  const ContactRow contact = found == contacts_.end() ? ContactRow() : found->second;
+  const float lately = contact[Place(kContactNames, "ln_interactions_30")];
   const Circle& circle = state_.graph().circle(ego_);
   const double friends = circle.friends();
   const int age =
@@ -93,7 +119,18 @@ LiveFeatures::EgoRow LiveFeatures::OfEgo() const {
       std::log1p(interactions_.first),
       interactions_.Lead(),
       std::log1p(all_interactions_),
-      most_mutual_};
+      most_mutual_,
+      tie[Place(kTieNames, "ln_embeddedness")],
+      tie[Place(kTieNames, "ln_dispersion")],
+      tie[Place(kTieNames, "share_of_pairs_bridged")],
+      tie[Place(kTieNames, "share_of_friends_in_common")],
+      tie[Place(kTieNames, "share_of_theirs_in_common")],
+      tie[Place(kTieNames, "size_gap")],
+      contact[Place(kContactNames, "share_of_interactions_90")],
+      contact[Place(kContactNames, "ln_lesser_direction_90")],
+      lately,
+      lately == 0 ? std::log1p(all_interactions_) : 0,
+      std::min(all_interactions_, 1.0F)};
 }
 
 }  // namespace kith

@@ -41,7 +41,8 @@ Rankings::Rankings(State& state, std::shared_ptr<const PartnerModel> model)
       model_(std::move(model)),
       features_(state),
       rankings_(state.names().size()),
-      fresh_(rankings_.size()) {}
+      fresh_(rankings_.size()),
+      followed_(rankings_.size(), kNobody) {}
 
 void Rankings::Adopt(std::shared_ptr<const PartnerModel> model) {
   model_ = std::move(model);
@@ -51,6 +52,7 @@ void Rankings::Adopt(std::shared_ptr<const PartnerModel> model) {
 void Rankings::Notice(const StepChanges& changes, Visit stale) {
   rankings_.resize(state_.names().size());
   fresh_.resize(rankings_.size());
+  followed_.resize(rankings_.size(), kNobody);
   const auto spoil = [&](ProfileId id) {
     fresh_[id] = 0;
     stale(id);
@@ -59,9 +61,9 @@ void Rankings::Notice(const StepChanges& changes, Visit stale) {
                                 &changes.facts.contacts}) {
     for (const ProfileId id : *ids) spoil(id);
   }
-  for (const ProfileId id : changes.circles) {
-    features_.Forget(id);
-    if (model_->features() == FeatureSet::kLive) continue;
+  for (const ProfileId id : changes.circles) features_.Forget(id);
+  for (const ProfileId id :
+       model_->features() == FeatureSet::kLive ? changes.resized : changes.circles) {
     for (const Friend& other : state_.graph().lists()[id]) spoil(other.id);
   }
 }
@@ -71,7 +73,9 @@ void Rankings::Refresh(std::span<const ProfileId> egos,
   Update(egos, moved);
   std::vector<ProfileId> asked;
   for (const ProfileId ego : egos) {
-    if (state_.Owns(ego) && rankings_[ego].asks()) asked.push_back(rankings_[ego].best);
+    for (const ProfileId other : {rankings_[ego].best.id, rankings_[ego].runner_up.id}) {
+      if (Asks(ego, other)) asked.push_back(other);
+    }
   }
   Update(asked, moved);
 }
@@ -97,18 +101,22 @@ void Rankings::Update(std::span<const ProfileId> egos,
   for (std::size_t i = 0; i < stale.size(); ++i) {
     const Ranking& before = ranked[i];
     const Ranking& after = rankings_[stale[i]];
-    if (before.best == after.best && before.chance == after.chance) continue;
-    for (const ProfileId ego : {before.best, after.best}) {
-      if (ego != kNobody && rankings_[ego].best == stale[i] && rankings_[ego].asks())
-        moved(ego, stale[i]);
+    if (before == after) continue;
+    for (const ProfileId ego :
+         {before.best.id, before.runner_up.id, after.best.id, after.runner_up.id}) {
+      if (ego != kNobody && Asks(ego, stale[i])) moved(ego, stale[i]);
     }
   }
 }
 
+bool Rankings::Asks(ProfileId ego, ProfileId other) const {
+  const Ranking& ranking = rankings_[ego];
+  return other != kNobody && state_.Owns(ego) &&
+         (followed_[ego] == other || (ranking.best.id == other && ranking.asks()));
+}
+
 void Rankings::Release(ProfileId id) {
-  const auto asks_it = [&](const Friend& other) {
-    return rankings_[other.id].best == id && rankings_[other.id].asks() && state_.Owns(other.id);
-  };
+  const auto asks_it = [&](const Friend& other) { return Asks(other.id, id); };
   if (model_->features() == FeatureSet::kFull ||
       std::ranges::any_of(state_.graph().lists()[id], asks_it))
     return;
@@ -117,21 +125,18 @@ void Rankings::Release(ProfileId id) {
   fresh_[id] = 0;
 }
 
-double Rankings::Probability(ProfileId ego) const {
-  return rankings_[ego].chance == 0
+double Rankings::Probability(ProfileId ego, const Candidate& candidate) const {
+  return candidate.chance == 0
              ? 0
-             : Logistic(Dot(model_->message().calibration(), CalibrationRow(ego)));
+             : Logistic(Dot(model_->message().calibration(), CalibrationRow(ego, candidate)));
 }
 
-std::array<double, kCalibrationNames.size()> Rankings::CalibrationRow(ProfileId ego) const {
-  const Ranking& own = rankings_[ego];
-  const bool mutual = IsMutual(ego);
-  return {1,
-          LogOdds(own.chance),
-          std::log(own.share),
-          mutual ? 1.0 : 0.0,
-          mutual ? LogOdds(rankings_[own.best].chance) : 0,
-          own.asks() && !mutual ? 1.0 : 0.0};
+std::array<double, kCalibrationNames.size()> Rankings::CalibrationRow(
+    ProfileId ego, const Candidate& candidate) const {
+  const bool asked = rankings_[ego].asks() && rankings_[ego].best.id == candidate.id;
+  const bool mutual = asked && IsMutual(ego);
+  return {1, LogOdds(candidate.chance), mutual ? 1.0 : 0.0,
+          mutual ? LogOdds(rankings_[candidate.id].best.chance) : 0, asked && !mutual ? 1.0 : 0.0};
 }
 
 std::vector<float> Rankings::Scores(ProfileId ego) const {
@@ -158,18 +163,17 @@ Ranking Rankings::Rank(ProfileId ego) const {
   }
 
   const Softmax softmax(scores);
-  Ranking ranking{.best = friends[best].id, .share = softmax.Share(scores[best])};
-  if (second != kNoSlot) {
-    ranking.runner_up = friends[second].id;
-    ranking.runner_up_share = softmax.Share(scores[second]);
-  }
-  const bool evidence = state_.graph().circle(ego).counts()[best].dispersion > 0 ||
-                        state_.facts().interactions().Of(ego).contains(ranking.best);
   const bool says_so = state_.facts().profile(ego).status > v1::single;
-  if (evidence)
-    ranking.chance = ranking.share *
-                     (says_so ? 1 : Logistic(Dot(model_->message().has_partner(), live.OfEgo())));
-  return ranking;
+  const double has_partner =
+      says_so ? 1 : Logistic(Dot(model_->message().has_partner(), live.OfEgo(best)));
+  const auto candidate = [&](Slot slot) {
+    if (slot == kNoSlot) return Candidate();
+    const bool evidence = state_.graph().circle(ego).counts()[slot].dispersion > 0 ||
+                          state_.facts().interactions().Of(ego).contains(friends[slot].id);
+    const double share = softmax.Share(scores[slot]);
+    return Candidate{friends[slot].id, share, evidence ? share * has_partner : 0};
+  };
+  return {candidate(best), candidate(second)};
 }
 
 void Rankings::Score(ProfileId ego, const LiveFeatures& live, std::vector<float>& scores) const {
@@ -187,7 +191,7 @@ void Rankings::Score(ProfileId ego, const LiveFeatures& live, std::vector<float>
   std::array<float, LiveFeatures::kTieNames.size() + LiveFeatures::kContactNames.size()> weights;
   std::ranges::copy(model_->message().softmax().weights(), weights.begin());
   for (Slot slot = 0; slot < ties.size(); ++slot) {
-    const LiveFeatures::TieRow row = live.OfTie(ties[slot]);
+    const LiveFeatures::TieRow row = live.OfTie(slot);
     scores[slot] = std::transform_reduce(row.begin(), row.end(), weights.begin(), 0.0F);
   }
   for (const auto& [slot, row] : live.contacts()) {

@@ -1,9 +1,9 @@
 // Each ego's ranking of its friends under a model, kept current.
 //
 // An ego's own chance for its best friend is P(it has a partner) times that friend's softmax share.
-// Only if that is high enough to matter does the ego ask how the friend ranks it in turn, and only
-// an ego that is first for the friend depends on more than a yes or a no. That keeps an event from
-// moving the verdicts of all the friends of those that it touches.
+// Only if that is high enough to matter does the ego ask how the friend ranks it in turn, and the
+// answer depends on no more than that friend's best two. That keeps an event from moving the
+// verdicts of all the friends of those that it touches.
 #pragma once
 
 #include <memory>
@@ -15,13 +15,24 @@
 
 namespace kith {
 
+struct Candidate {
+  bool operator==(const Candidate&) const = default;
+
+  ProfileId id = kNobody;
+  double share = 0;   // of the softmax
+  double chance = 0;  // 0 if the tie has no bridge and no interaction
+};
+
 // Minors and those who opted out are ranked too, so that a runner-up is never promoted.
 struct Ranking {
-  ProfileId best = kNobody, runner_up = kNobody;
-  double share = 0, runner_up_share = 0;  // of the softmax
-  double chance = 0;                      // 0 if the best has no bridge and no interaction
+  // Null for anyone but these two.
+  const Candidate* Find(ProfileId id) const {
+    return id == best.id ? &best : (id == runner_up.id ? &runner_up : nullptr);
+  }
+  bool asks() const { return best.chance >= 0.3; }
+  bool operator==(const Ranking&) const = default;
 
-  bool asks() const { return chance >= 0.3; }
+  Candidate best, runner_up;
 };
 
 // The softmax, whose sum does not depend on the order of the scores.
@@ -53,19 +64,25 @@ class Rankings {
   // Stops tracking another shard's ego if nobody here asks it any more.
   void Release(ProfileId id);
 
+  // Makes the ego ask its published partner too, whatever its chance. kNobody ends that.
+  void Follow(ProfileId ego, ProfileId partner) { followed_[ego] = partner; }
+
   // These need the ego refreshed.
   const Ranking& operator[](ProfileId ego) const { return rankings_[ego]; }
+  // Whether the ego asks its best candidate, and is that one's best in turn.
   bool IsMutual(ProfileId ego) const {
-    return rankings_[ego].asks() && rankings_[rankings_[ego].best].best == ego;
+    return rankings_[ego].asks() && rankings_[rankings_[ego].best.id].best.id == ego;
   }
-  // That the best candidate is the partner, and the inputs of that.
-  double Probability(ProfileId ego) const;
-  std::array<double, kCalibrationNames.size()> CalibrationRow(ProfileId ego) const;
+  // That one of the ego's two candidates is its partner, and the inputs of that.
+  double Probability(ProfileId ego, const Candidate& candidate) const;
+  std::array<double, kCalibrationNames.size()> CalibrationRow(ProfileId ego,
+                                                              const Candidate& candidate) const;
   // Of each friend, by slot.
   std::vector<float> Scores(ProfileId ego) const;
 
  private:
   void Update(std::span<const ProfileId> egos, absl::FunctionRef<void(ProfileId, ProfileId)> moved);
+  bool Asks(ProfileId ego, ProfileId other) const;
   Ranking Rank(ProfileId ego) const;
   void Score(ProfileId ego, const LiveFeatures& live, std::vector<float>& scores) const;
 
@@ -74,6 +91,7 @@ class Rankings {
   Features features_;
   std::vector<Ranking> rankings_;
   std::vector<std::uint8_t> fresh_;
+  std::vector<ProfileId> followed_;
 };
 
 }  // namespace kith

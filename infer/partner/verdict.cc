@@ -1,5 +1,7 @@
 #include "infer/partner/verdict.h"
 
+#include <cmath>
+
 #include "infer/partner/distances.h"
 
 namespace kith {
@@ -8,9 +10,9 @@ namespace {
 using Kind = PartnerVerdict::Kind;
 
 // A confident wrong partner harms someone, so the bar is well above one half.
-constexpr double kBar = 0.7;
-// There is more room below the bar than above it.
-constexpr double kMarginsToFall = 4;
+constexpr double kBar = 0.92;
+// A margin of 0.1 keeps a published partner down to a probability of 0.12.
+constexpr double kFallPerMargin = 20;
 constexpr std::size_t kMaxGroups = 20;
 
 bool MayBePredicted(const Facts& facts, ProfileId id) {
@@ -39,15 +41,27 @@ std::optional<PartnerVerdict> JudgePartner(const State& state, const Rankings& r
   if (state.graph().TooLarge(ego)) return PartnerVerdict{Kind::too_large, status};
 
   const Ranking& ranking = rankings[ego];
-  if (ranking.best == kNobody && status == v1::unknown) return std::nullopt;
-  if (!MayBePredicted(facts, ranking.best)) return PartnerVerdict{Kind::unsure, status};
-  double bar = kBar;
-  if (published) bar += published->named() == ranking.best ? -kMarginsToFall * margin : margin;
-  const double probability = rankings.Probability(ego);
-  if (probability < bar || !rankings.IsMutual(ego))
-    return PartnerVerdict{Kind::unsure, status, ranking.best, probability};
-  return PartnerVerdict{Kind::partner, status, ranking.best, probability,
-                        MayBePredicted(facts, ranking.runner_up) ? ranking.runner_up : kNobody};
+  if (ranking.best.id == kNobody && status == v1::unknown) return std::nullopt;
+  const auto partner = [&](const Candidate& candidate) {
+    const ProfileId rival = candidate == ranking.best ? ranking.runner_up.id : ranking.best.id;
+    return PartnerVerdict{Kind::partner, status, candidate.id, rankings.Probability(ego, candidate),
+                          MayBePredicted(facts, rival) ? rival : kNobody};
+  };
+  if (!MayBePredicted(facts, ranking.best.id)) return PartnerVerdict{Kind::unsure, status};
+  const double probability = rankings.Probability(ego, ranking.best);
+  if (rankings.IsMutual(ego) && probability >= kBar + (published ? margin * (1 - kBar) : 0))
+    return partner(ranking.best);
+
+  // Scores waver from day to day, so a published partner stays through a slip to second place on
+  // either side, and until its probability has fallen far.
+  const bool may_stay = margin > 0 && published && published->verdict == Kind::partner &&
+                        MayBePredicted(facts, published->candidate);
+  if (const Candidate* last = may_stay ? ranking.Find(published->candidate) : nullptr;
+      last && rankings[last->id].Find(ego)) {
+    if (rankings.Probability(ego, *last) >= kBar * std::exp(-kFallPerMargin * margin))
+      return partner(*last);
+  }
+  return PartnerVerdict{Kind::unsure, status, ranking.best.id, probability};
 }
 
 PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId ego,
@@ -60,9 +74,8 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
   const Slot slot = state.graph().lists().Find(ego, verdict.candidate);
   const Circle& circle = state.graph().circle(ego);
   PartnerReasons reasons{.sentence = "", .groups = GroupsBridged(circle, slot)};
-  reasons.sentence =
-      fmt::format("each ranks the other first; common friends: {}; separate groups among those: {}",
-                  circle.counts()[slot].embeddedness, reasons.groups.size());
+  reasons.sentence = fmt::format("common friends: {}; separate groups among those: {}",
+                                 circle.counts()[slot].embeddedness, reasons.groups.size());
   if (const std::uint32_t count =
           state.facts().interactions().Between(ego, verdict.candidate).Both(kWindows.size() - 1)) {
     reasons.sentence += fmt::format("; interactions in 90 days: {}", count);
@@ -70,7 +83,8 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
   reasons.groups.resize(std::min(reasons.groups.size(), kMaxGroups));
   // The lead over someone who is withheld would tell of that tie.
   if (verdict.runner_up != kNobody)
-    reasons.lead = rankings[ego].share - rankings[ego].runner_up_share;
+    reasons.lead =
+        rankings[ego].Find(verdict.candidate)->share - rankings[ego].Find(verdict.runner_up)->share;
   return reasons;
 }
 

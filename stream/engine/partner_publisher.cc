@@ -25,6 +25,7 @@ bool PartnerPublisher::Restore(const Message& value) {
   entry.verdict = {record.verdict(), record.status(), NumberOf(record.candidate()),
                    record.probability(), NumberOf(record.runner_up())};
   entry.published_probability = record.probability();
+  Follow(id);
   if (const auto& watch = record.watch(); record.has_watch()) {
     entry.watch = {watch.ranks_first(), FromTimestamp(watch.since()).value_or(Time()),
                    watch.established(), watch.at_risk()};
@@ -124,6 +125,13 @@ std::optional<RankWatch> PartnerPublisher::Watch(ProfileId id, const PartnerVerd
   return watch;
 }
 
+void PartnerPublisher::Follow(ProfileId id) {
+  const std::optional<PartnerVerdict>& verdict = entries_[id].verdict;
+  rankings_.Follow(id, margin() > 0 && verdict && verdict->verdict == Kind::partner
+                           ? verdict->candidate
+                           : kNobody);
+}
+
 void PartnerPublisher::DependOn(ProfileId ego, ProfileId other) {
   if (state().names().Exists(other)) dependents_.emplace(other, ego);
 }
@@ -132,6 +140,7 @@ void PartnerPublisher::Write(ProfileId id, const std::optional<PartnerVerdict>& 
                              const std::optional<RankWatch>& watch) {
   Entry& entry = entries_[id];
   const std::optional<PartnerVerdict> before = std::exchange(entry.verdict, after);
+  Follow(id);
   const bool same_watch = std::exchange(entry.watch, watch) == watch;
   if (!after) {
     if (before) Withdraw(NameOf(id));

@@ -41,6 +41,7 @@ class PartnerPublisher final : public Publisher {
                                                const PartnerVerdict& after) const;
   std::optional<RankWatch> Watch(ProfileId id, const PartnerVerdict& before,
                                  const PartnerVerdict& after);
+  void Follow(ProfileId id);
   void DependOn(ProfileId ego, ProfileId other);
   void Write(ProfileId id, const std::optional<PartnerVerdict>& after,
              const std::optional<RankWatch>& watch);

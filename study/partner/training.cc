@@ -133,6 +133,13 @@ class Trainer {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<Rankings> Rank(const Egos& egos) const {
+    KITH_ASSIGN_OR_RETURN(auto model, PartnerModel::From(message_));
+    Rankings rankings(state_, std::move(model));
+    rankings.Refresh(Ids(egos), [](ProfileId, ProfileId) {});
+    return rankings;
+  }
+
   // How many have a partner can be learned only from labels that include single people.
   absl::Status FitProbability(std::span<const LabelledEgo> labelled) {
     const auto has_both = [](const Egos& egos) {
@@ -156,20 +163,22 @@ class Trainer {
       rows.insert(rows.end(), row.begin(), row.end());
       outcomes.push_back(outcome);
     };
-    for (const LabelledEgo& ego : egos) add(LiveFeatures(state_, ego.id).OfEgo(), !ego.single());
-    *message_.mutable_has_partner() = Named(LiveFeatures::kEgoNames, FitLogistic(rows, outcomes));
-    // Until it is fitted, the calibration passes the ego's own chance through.
-    *message_.mutable_calibration() = Named(kCalibrationNames, {0, 1, 0, 0, 0, 0});
+    // Until they are fitted, the one says even odds, and the other passes that through.
+    *message_.mutable_has_partner() =
+        Named(LiveFeatures::kEgoNames, std::vector<double>(LiveFeatures::kEgoNames.size()));
+    *message_.mutable_calibration() = Named(kCalibrationNames, {0, 1, 0, 0, 0});
+    KITH_ASSIGN_OR_RETURN(const Rankings ranked, Rank(egos));
+    for (const LabelledEgo& ego : egos)
+      add(LiveFeatures(state_, ego.id).OfEgo(lists().Find(ego.id, ranked[ego.id].best.id)),
+          !ego.single());
+    *message_.mutable_has_partner() = Named(
+        LiveFeatures::kEgoNames, FitLogistic(std::exchange(rows, {}), std::exchange(outcomes, {})));
 
-    KITH_ASSIGN_OR_RETURN(auto model, PartnerModel::From(message_));
-    Rankings rankings(state_, std::move(model));
     egos = Those(egos, IsHeldOut);
-    rankings.Refresh(Ids(egos), [](ProfileId, ProfileId) {});
-    rows.clear();
-    outcomes.clear();
+    KITH_ASSIGN_OR_RETURN(const Rankings rankings, Rank(egos));
     for (const LabelledEgo& ego : egos) {
-      if (rankings[ego.id].chance > 0)
-        add(rankings.CalibrationRow(ego.id), rankings[ego.id].best == ego.partner);
+      const Candidate& best = rankings[ego.id].best;
+      if (best.chance > 0) add(rankings.CalibrationRow(ego.id, best), best.id == ego.partner);
     }
     const auto right = static_cast<std::size_t>(std::ranges::count(outcomes, true));
     if (std::min(right, outcomes.size() - right) > 0)

@@ -4,7 +4,6 @@
 
 #include "infer/household/blocks.h"
 #include "infer/household/grouping.h"
-#include "infer/partner/ranking.h"
 #include "infer/pattern/pattern.h"
 #include "study/dice.h"
 #include "tests/support/model.h"
@@ -45,21 +44,6 @@ TEST(Pattern, AMarginKeepsANearMiss) {
   EXPECT_TRUE(StillFits(Verdict::strongly_linked, {10, 26, 0}, 0.1));
   EXPECT_FALSE(StillFits(Verdict::strongly_linked, {10, 26, 0}, 0));
   EXPECT_FALSE(StillFits(Verdict::strongly_linked, {10, 20, 0}, 0.1));
-}
-
-TEST(Partner, RanksByParametricDispersion) {
-  EXPECT_NEAR(ParametricDispersion({4, 4}), 0.258830, 1e-6);
-  EXPECT_NEAR(ParametricDispersion({5, 1}), 0.1, 1e-6);
-  EXPECT_NEAR(ParametricDispersion({7, 15}), 0.434745, 1e-6);
-  EXPECT_NEAR(ParametricDispersion({10, 43}), 0.661187, 1e-6);
-  const State bk = StateOf(kBk);
-  EXPECT_EQ(bk.names()[RankFriends(bk, bk.names().Find("u")).front().id], "h");
-  // With no dispersion at all: by embeddedness, and then by id.
-  const State flat = StateOf("u:z,c,b,a c:b");
-  const Ranking ranking = RankFriends(flat, flat.names().Find("u"));
-  EXPECT_THAT((std::array{flat.names()[ranking[0].id], flat.names()[ranking[1].id],
-                          flat.names()[ranking[2].id]}),
-              ElementsAre("b", "c", "a"));
 }
 
 TEST(Grouping, DoesNotChain) {

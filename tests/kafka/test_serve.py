@@ -210,3 +210,35 @@ def test_a_full_disk_stops_it_and_loses_nothing(site, run):
     finally:
         site.close()
         subprocess.run(["umount", small], check=True)
+
+
+def test_a_new_model_is_loaded_without_a_restart_and_a_bad_one_is_not(site, run):
+    site.town(people=600, days=0)
+    town, model = site.folder / "town", site.folder / "model"
+    train = ["train", town / "events.jsonl", town / "declarations.jsonl", "--out", model]
+    kith(*train, "--ranker", "live")
+    services = [shard.ready() for shard in site.shards(2, "--model", model)]
+    site.end_history()
+
+    (model / "partners.model").write_text("half a file")
+    for service in services:
+        service.says("partners.model is not a Kith model; keeping the model in use")
+    assert site.tail("changes") == []
+    kith(*train, "--ranker", "trees")
+    site.check_against(run(site.sent_file(), "--margin", 0, "--model", model), ["partners"])
+    assert {record["value"]["cause"] for record in site.tail("changes")} == {"model"}
+    site.check_promise()
+
+
+def test_no_record_names_a_minor_or_someone_who_opted_out(site):
+    site.town(people=600, days=0)
+    service = site.serve().ready()
+    verdicts = [verdict for verdict in site.table("partners").values() if verdict["runner_up"]]
+    hidden = [verdict[field] for verdict in verdicts[:40] for field in ("candidate", "runner_up")]
+    site.send([{"consent_changed": {"id": id, "allowed": False}} for id in hidden[:40]])
+    site.send([{"profile_created": {"id": id, "attributes": {"age": 16}}} for id in hidden[40:]])
+    site.catch_up([service])
+    partners, households = str(site.table("partners")), str(site.table("households"))
+    assert len(hidden) == 80 and not any(f"'{id}'" in partners for id in hidden)
+    assert not any(f"'{id}'" in households for id in hidden[:40])
+    assert not any(record["value"]["kind"].startswith("partner") for record in site.tail("changes"))

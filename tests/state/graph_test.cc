@@ -1,9 +1,7 @@
-#include <numeric>
-
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
-#include "state/recursive_dispersion.h"
+#include "infer/partner/measures.h"
 #include "study/dice.h"
 #include "tests/support/model.h"
 
@@ -15,13 +13,10 @@ using enum Event::Kind;
 std::map<std::string, double> Recursive(const State& state, const std::string& name) {
   const ProfileId ego = state.names().Find(name);
   const auto friends = state.graph().lists()[ego];
-  std::vector<Slot> order(friends.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](Slot slot) { return state.names()[friends[slot].id]; });
-  const std::vector<double> scores = RecursiveDispersion(state.graph().circle(ego), order);
+  TieMeasures measures(state, ego);
   std::map<std::string, double> by_name;
-  for (std::size_t i = 0; i < order.size(); ++i)
-    by_name[state.names()[friends[order[i]].id]] = scores[i];
+  for (Slot slot = 0; slot < friends.size(); ++slot)
+    by_name[state.names()[friends[slot].id]] = measures[Measure::kRecursive3][slot];
   return by_name;
 }
 

@@ -29,8 +29,9 @@ class Driver {
   }
 
   // History: it has no change records.
-  void Load(const EventLog& events) {
+  void Load(const EventLog& events, const EventLog& more = {}) {
     ApplyAll(engine_, events);
+    ApplyAll(engine_, more);
     engine_.Step(clock_);
     engine_.Adopt(ComputeFit(engine_.TakeSnapshot()));
     Publish(false);
@@ -96,6 +97,41 @@ class Partners : public testing::Test, public Driver {
 TEST_F(Partners, NamesAClearLeadAndNobodyOtherwise) {
   EXPECT_THAT(Of("u"), HasSubstr(R"("candidate":"v")"));
   EXPECT_THAT(Of("a"), HasSubstr(R"("candidate":"","probability":0,"verdict":"unsure")"));
+}
+
+TEST_F(Partners, GivesItsReasons) {
+  EXPECT_THAT(Of("u"), testing::ContainsRegex(
+                           R"("runner_up":"a","lead":0.9[0-9]*,"groups_bridged":.1,1,1,1,1,1.)"));
+  Send({"{'consent_changed':{'id':'a','allowed':false}}"});
+  EXPECT_THAT(Of("u"), testing::AllOf(HasSubstr(R"("candidate":"v")"),
+                                      HasSubstr(R"("runner_up":"","groups)")));
+}
+
+TEST_F(Partners, NeedsTheCandidatesOwnRankingToAgree) {
+  std::vector<std::string> rival = {Pair("created", "v", "w")};
+  for (int i = 0; i < 20; ++i) {
+    for (const char* one : {"v", "w"}) rival.push_back(Pair("created", one, std::to_string(i)));
+  }
+  Driver fresh({.households = false});
+  fresh.Load(Friendships(kCouple), script()(rival));
+  EXPECT_THAT(fresh.Value(Topic::kPartners, "v"), HasSubstr(R"("candidate":"w")"));
+  EXPECT_THAT(fresh.Value(Topic::kPartners, "u"), HasSubstr("unsure"));
+}
+
+TEST(Engine, ReportsADeclaredCoupleAtRiskOnce) {
+  Driver driver({.households = false, .patterns = false, .publish_at_risk = true});
+  const auto on = [](int day) {
+    return fmt::format("{{'time':'{}','profile_created':{{'id':'clock'}}}}",
+                       FormatTime(Time(24h * day)));
+  };
+  driver.Load(
+      Friendships(kCouple),
+      driver.script()(
+          {on(1), "{'relationship_declared':{'id':'u','status':'married','partner':'v'}}"}));
+  driver.Send({on(31), Pair("removed", "u", "v")});
+  EXPECT_THAT(driver.Send({on(44)}), IsEmpty());
+  EXPECT_THAT(driver.Send({on(45)}), ElementsAre("u relationship_at_risk v>v graph"));
+  EXPECT_THAT(driver.Send({on(200), Pair("removed", "u", "a")}), IsEmpty());
 }
 
 TEST_F(Partners, ALossByRemovalWaitsAndIsThenAnnouncedOnce) {

@@ -16,6 +16,7 @@ namespace kith {
 namespace {
 
 using namespace std::chrono_literals;
+using std::chrono::days;
 using Flaw = FakeKafka::Flaw;
 
 constexpr int kHistories = 2'000;
@@ -25,6 +26,7 @@ class History {
  public:
   History(std::uint64_t seed, Flaw flaw) : dice_(seed), kafka_(dice_, flaw) {
     options_.engine = {.publish_ties = dice_.Chance(0.2),
+                       .publish_at_risk = dice_.Chance(0.3),
                        .spectrum = false,
                        .margin = dice_.Pick(std::array{0.0, 0.1}),
                        .hold = 2s};
@@ -57,7 +59,7 @@ class History {
                : Failure("a restart with no new input published something");
   }
 
-  std::size_t changes() const { return witness_.changes; }
+  const Witness& witness() const { return witness_; }
 
  private:
   struct Process {
@@ -82,10 +84,14 @@ class History {
       body = fmt::format(
           "'profile_created':{{'id':'{0}','attributes':{{'x':'{1}','y':'{1}','z':'{2}'}}}}", id,
           home, home + dice_.Below(2));
+    if (kind > 0.78)
+      body = fmt::format("'interaction':{{'a':'{}','b':'{}'}}", Name(home % 4), Name(home % 4 ^ 1));
     if (kind > 0.90)
       body = fmt::format("'relationship_declared':{{'id':'{}','status':{},'partner':'{}'}}", id,
                          dice_.Below(4), other);
-    if (kind > 0.92)
+    if (kind > 0.91)
+      body = "'relationship_declared':{'id':'person-00','status':4,'partner':'person-01'}";
+    if (kind > 0.925)
       body = fmt::format("'household_declared':{{'id':'{}','household':'{}'}}", id,
                          dice_.Pick(std::array{"", "h"}));
     if (kind > 0.94) body = "'bad':1";
@@ -97,8 +103,8 @@ class History {
 
     // Some are late. No two have the same time, so that a file gives the same facts.
     ++events_;
-    const Time time =
-        clock_ - std::chrono::seconds(dice_.Chance(0.1) ? dice_.Below(60) : 0) + Duration(events_);
+    const Time time = Time(days(10'000 + events_ - (dice_.Chance(0.1) ? dice_.Below(20) : 0))) +
+                      Duration(events_);
     std::string json = fmt::format("{{'time':'{}',{}}}", FormatTime(time), body);
     std::ranges::replace(json, '\'', '"');
     const std::uint32_t partition = dice_.Below(kafka_.input.size());
@@ -252,13 +258,16 @@ TEST(Protocol, KeepsThePromiseThroughAnyCrash) {
   const char* const one = std::getenv("KITH_SEED");
   const std::uint64_t first = one ? std::strtoull(one, nullptr, 10) : 0;
   const int count = one ? 1 : kHistories;
-  std::size_t changes = 0;
+  std::map<int, int> histories_by_kind;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     History history(seed, Flaw::kNone);
     ASSERT_EQ(history.Run(), absl::OkStatus()) << "replay it with KITH_SEED=" << seed;
-    changes += history.changes();
+    for (const int kind : history.witness().kinds) ++histories_by_kind[kind];
   }
-  EXPECT_TRUE(one || changes > 10 * kHistories) << "the histories are too dull: " << changes;
+  for (int kind = 1; !one && kind <= v1::Change::Kind_MAX; ++kind) {
+    EXPECT_GT(histories_by_kind[kind], 10)
+        << "too few histories have " << v1::Change::Kind_Name(kind);
+  }
 }
 
 TEST(Protocol, FailsWithoutTheFenceOrTheReadBack) {

@@ -68,7 +68,9 @@ absl::Status Witness::SeeVerdict(const Record& record, const Record* next, bool 
   if (next) {
     ++changes;
     const auto change = As<v1::Change>(*next->value);
-    const bool moved = before != after || change.kind() == v1::Change::relationship_declared;
+    const bool moved = before != after || change.kind() == v1::Change::relationship_declared ||
+                       change.kind() == v1::Change::relationship_at_risk;
+    kinds.insert(change.kind());
     if (next->key == key && change.before() == before && change.after() == after && moved)
       return absl::OkStatus();
     return Failure("{} went from '{}' to '{}', and its change says {}", key, before, after,

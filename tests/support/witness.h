@@ -21,6 +21,7 @@ class Witness {
   std::map<std::pair<Topic, std::string>, std::string> live;  // the bytes of each key
   std::multiset<std::pair<int, std::int64_t>> rejections;
   std::size_t changes = 0;
+  std::set<int> kinds;  // of those
 
  private:
   absl::Status SeeVerdict(const Record& record, const Record* next, bool news);
