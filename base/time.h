@@ -16,6 +16,9 @@ using Time = std::chrono::sys_time<Duration>;
 
 inline constexpr Time kEarliestTime = std::chrono::sys_days(std::chrono::year(1900) / 1 / 1);
 
+// A spreadsheet shows a date with no format as a count of days, in which 1970 begins here.
+inline constexpr int kSpreadsheetDaysTo1970 = 25'569;
+
 inline Time WallClock() { return std::chrono::system_clock::now(); }
 inline double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 

@@ -19,7 +19,7 @@ from tools.rig import KITH, ROOT, SHARED, Json, kith
 
 VILLAGES = SHARED / "data" / "villages"
 PEOPLE = 5000
-UNSEEN_SEEDS = (2001, 2002)  # the default model was fitted on 1001 and 1002
+UNSEEN_SEEDS = (2001, 2002)  # the default model was fitted on 1001 to 1014
 
 
 def evaluate(title: str, *args: object) -> str:

@@ -10,7 +10,7 @@ namespace {
 using Kind = PartnerVerdict::Kind;
 
 // A confident wrong partner harms someone, so the bar is well above one half.
-constexpr double kBar = 0.92;
+constexpr double kBar = 0.9;
 // A margin of 0.1 keeps a published partner down to a probability of 0.12.
 constexpr double kFallPerMargin = 20;
 constexpr std::size_t kMaxGroups = 20;

@@ -23,11 +23,13 @@ class Reader {
     for (const EventFiles::File& file : input_.files) {
       name_ = file.path == "-" ? "standard input" : file.path;
       absl::StatusOr<LineReader> lines = LineReader::Open(file.path);
+      const std::uint64_t before = events_;
       const absl::Status status = lines.ok() ? Read(*lines, file.role) : absl::OkStatus();
       // A file that breaks off explains whatever else went wrong.
       const absl::Status& broken = lines.ok() ? lines->status() : lines.status();
       if (!broken.ok()) return BadInput("{}: {}", name_, MessageOf(broken));
       KITH_RETURN_IF_ERROR(status);
+      if (events_ == before) Warn("{} holds no events", name_);
     }
     if (skipped_ > 0) Warn("skipped {} bad {}", skipped_, skipped_ == 1 ? "line" : "lines");
     return absl::OkStatus();
@@ -36,9 +38,11 @@ class Reader {
  private:
   absl::Status Read(LineReader& lines, FileRole role) {
     std::size_t above = 0;
+    std::size_t comments = 0;  // among those
     while (const auto line = lines.Next()) {
       if (Trimmed(*line).empty()) continue;
-      if (Trimmed(*line).starts_with('{') && above == 0) return ReadJson(*line, lines);
+      if (Trimmed(*line).starts_with('{') && above == comments) return ReadJson(*line, lines);
+      comments += line->starts_with('#') || line->starts_with("//") ? 1 : 0;
       if (line->find('\0') != std::string::npos) {
         return Located(lines.number(), BadInput("not text: save a table as CSV, in UTF-8"));
       }
@@ -58,8 +62,9 @@ class Reader {
       if (++above > kMaxLinesAboveHeader) break;
     }
     if (above == 0) return absl::OkStatus();
-    return Located(1, BadInput("neither JSON lines nor a table with a header that names {}",
-                               Table::Expected(role)));
+    return Located(
+        1, BadInput("neither one JSON event a line, nor a table with a header that names {}",
+                    Table::Expected(role)));
   }
 
   static bool IsPairHeader(std::span<const std::string_view> cells) {

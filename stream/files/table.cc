@@ -145,8 +145,15 @@ absl::Status Table::ReadKind(std::span<const std::string_view> cells, Event& eve
 }
 
 absl::StatusOr<Time> Table::ReadTime(std::string_view cell) const {
-  const std::optional<absl::StatusOr<Time>> number = FromNumber(cell, spelling_.unit);
+  const std::optional<absl::StatusOr<Time>> number =
+      FromNumber(cell, spelling_.unit.value_or(std::chrono::seconds(1)));
   absl::StatusOr<Time> time = number ? *number : ParseTime(cell, spelling_.date_order);
+  // A `time` may count from the start of a study, but no profile was made on the first day of 1970.
+  const Time first_serial{std::chrono::seconds(kSpreadsheetDaysTo1970)};
+  if (number && time.ok() && !spelling_.unit && other_ == kAbsent && *time >= first_serial &&
+      *time < Time(std::chrono::days(1))) {
+    time = BadInput("this looks like a spreadsheet's count of days. Format the column as a date");
+  }
   if (time.ok()) return time;
   return BadInput("{} {}: {}{}", names_[time_], AsJson(cell.substr(0, 40)),
                   MessageOf(time.status()),

@@ -18,7 +18,7 @@ namespace kith {
 enum class FileRole : std::uint8_t { kGraph, kInteractions, kCouples, kHouseholds };
 
 struct TimeSpelling {
-  Duration unit = std::chrono::seconds(1);  // of a time that is a number
+  std::optional<Duration> unit{};  // of a time that is a number; seconds if not given
   DateOrder date_order = DateOrder::kUnknown;
 };
 

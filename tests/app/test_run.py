@@ -123,6 +123,7 @@ def test_a_table_as_people_save_it(run, tmp_path, variant):
         ((CASES / "mixed-time-units.csv").read_text(), ["input.csv:3:", "--time-unit"]),
         ((CASES / "blank-id.csv").read_text(), ["input.csv:3:", "empty"]),
         ("a,b,time\nu,v,01/02/2026\n", [":2:", "--date-order"]),
+        ("id,created_at\nu,43904\n", [":2:", "spreadsheet"]),
         ("a,b,op\nu,v,maybe\n", [":2:", "add or remove"]),
         ("a,b\nu,v,w\n", [":2:", "3 cells"]),
         ('a,b\nu,"v\nu,w\n', [":2:", "quote"]),
