@@ -22,9 +22,10 @@ constexpr std::size_t kMaxEigenvectors = 2'000;
 
 void DeclareOnly(Flags& flags, EngineOptions& options) {
   const auto parse = [&options, first = true](const std::string& list) mutable {
-    if (std::exchange(first, false))
+    if (std::exchange(first, false)) {
       options.ties = options.partners = options.households = options.patterns = options.spectrum =
           false;
+    }
     const std::map<std::string, bool*> parts = {{"ties", &options.ties},
                                                 {"partners", &options.partners},
                                                 {"households", &options.households},
@@ -32,8 +33,9 @@ void DeclareOnly(Flags& flags, EngineOptions& options) {
                                                 {"eigenvalues", &options.spectrum}};
     for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
       const auto part = parts.find(Keyword(word));
-      if (part == parts.end())
+      if (part == parts.end()) {
         return WrongCall("expected some of ties, partners, households, patterns, eigenvalues");
+      }
       *part->second = true;
     }
     return absl::OkStatus();
@@ -129,8 +131,9 @@ void DeclareTown(Flags& flags, TownOptions& town) {
 
 const std::atomic<bool>& CatchStopSignals() {
   static std::atomic<bool> stop = false;
-  for (const int signal : {SIGTERM, SIGINT})
+  for (const int signal : {SIGTERM, SIGINT}) {
     std::ignore = std::signal(signal, [](int) { stop = true; });
+  }
   return stop;
 }
 

@@ -21,8 +21,9 @@ class TownJudge {
   // Patterns have no truth.
   std::optional<bool> IsRight(const v1::Change& change) const {
     if (change.kind() != v1::Change::household_joined &&
-        change.kind() != v1::Change::household_left)
+        change.kind() != v1::Change::household_left) {
       return labels_.IsRight(change);
+    }
     return MovedLately(*residents_.at(change.id()), FromTimestamp(change.time()).value_or(Time()));
   }
 

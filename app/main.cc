@@ -42,8 +42,9 @@ void PrintUsage(std::FILE* stream) {
   fmt::print(stream,
              "Kith tells you who belongs together in a social graph, as it changes.\n\n"
              "Usage: kith COMMAND [OPTIONS]\n\n");
-  for (const Listing& command : kCommands)
+  for (const Listing& command : kCommands) {
     fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
+  }
   fmt::print(stream, "\nTry `kith demo`, or `kith COMMAND --help`.\n");
 }
 
@@ -60,8 +61,9 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
       flag.value_name.empty() ? app.add_flag(flag.name, flag.help) : app.add_option(flag.name);
   option->description(flag.help)->required(flag.required);
   if (!flag.value_name.empty()) option->type_name(flag.value_name);
-  if (flag.repeated)
+  if (flag.repeated) {
     option->expected(1, -1)->allow_extra_args(option->get_positional())->take_all();
+  }
   if (!option->get_positional()) {
     option->envname("KITH_" + absl::AsciiStrToUpper(
                                   absl::StrReplaceAll(option->get_lnames().front(), {{"-", "_"}})));
@@ -85,8 +87,9 @@ absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Flag& flag = flags.all()[i];
     if (options[i]->empty() || (flag.value_name.empty() && !options[i]->as<bool>())) continue;
-    if (!flag.repeated && !flag.value_name.empty() && options[i]->count() > 1)
+    if (!flag.repeated && !flag.value_name.empty() && options[i]->count() > 1) {
       return WrongCall("{} is given twice", flag.name);
+    }
     for (const std::string& value : options[i]->results()) {
       if (const absl::Status status = flag.parse(value); !status.ok()) {
         return WrongCall("{}: {}", options[i]->get_name(), MessageOf(status));

@@ -15,8 +15,9 @@ namespace {
 absl::Status ParseMeasures(const std::string& list, std::vector<Measure>& measures) {
   for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
     const std::string name = Keyword(word);
-    if (name != "all" && std::ranges::count(kMeasureNames, name) == 0)
+    if (name != "all" && std::ranges::count(kMeasureNames, name) == 0) {
       return WrongCall("there is no measure `{}`", word);
+    }
     for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
       const auto measure = static_cast<Measure>(i);
       const bool has_column = measure == Measure::kEmbeddedness ||
@@ -60,23 +61,27 @@ class RunCommand final : public Command {
     OutputFolder folder(out_);
     if (engine_.ties) WriteTies(state, measures_, folder);
     WriteVerdicts(replay.engine(), folder);
-    if (engine_.spectrum)
+    if (engine_.spectrum) {
       WriteEigenvalues(replay.spectrum().value_or(std::vector<Eigenpair>()), folder);
+    }
     if (options_.by_period()) WriteChanges(replay.changes(), folder);
     KITH_RETURN_IF_ERROR(folder.Commit());
 
-    if (!replay.spectrum().ok())
+    if (!replay.spectrum().ok()) {
       Warn("eigenvalues.csv is empty: {}", MessageOf(replay.spectrum().status()));
-    if (const auto loops = state.facts().self_friendships())
+    }
+    if (const auto loops = state.facts().self_friendships()) {
       Warn("skipped {} self-friendship{}", loops, loops == 1 ? "" : "s");
+    }
     Log("{} friendships, {}", state.graph().lists().friendships(), DescribeWithheld(state.facts()));
     return absl::OkStatus();
   }
 
  private:
   absl::Status Feed(Replay& replay) const {
-    if (!options_.by_period())
+    if (!options_.by_period()) {
       return ReadEvents(input_, [&](const Event& event) { replay.Apply(event); });
+    }
     EventLog events;
     KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { events.Add(event); }));
     events.SortByStamp();

@@ -35,8 +35,9 @@ class ServeCommand final : public Command {
     flags
         .Add("--input", "TOPIC", "Read this topic, which must exist (default: PREFIX.events)",
              [&](const std::string& list) {
-               for (const absl::string_view topic : absl::StrSplit(list, ','))
+               for (const absl::string_view topic : absl::StrSplit(list, ',')) {
                  topics_.inputs.emplace_back(topic);
+               }
                return absl::OkStatus();
              })
         .Repeated();

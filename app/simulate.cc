@@ -26,8 +26,9 @@ class SimulateCommand final : public Command {
     folder.Write("events.jsonl", [&](OutputFolder::Append append) {
       truth = SimulateTown(town_, [&](const Event& event) {
         append(ToJson(ToMessage(event)) + '\n');
-        if (event.stamp.position % kEventsPerProgress == 0)
+        if (event.stamp.position % kEventsPerProgress == 0) {
           ShowProgress(fmt::format("simulating: {} events", event.stamp.position));
+        }
       });
     });
     folder.Write("declarations.jsonl", [&](OutputFolder::Append append) {
@@ -41,8 +42,9 @@ class SimulateCommand final : public Command {
     });
     folder.Write("households.csv", [&](OutputFolder::Append append) {
       append("id,household\n");
-      for (const auto& resident : truth.residents)
+      for (const auto& resident : truth.residents) {
         append(fmt::format("{},home{}\n", resident.id, resident.household));
+      }
     });
     return folder.Commit();
   }

@@ -36,9 +36,10 @@ class TailCommand final : public Command {
  private:
   std::string Value(std::optional<std::string_view> bytes) {
     if (!bytes) return R"("value":null)";
-    if (value_)
+    if (value_) {
       return Parse(*bytes, *value_) ? R"("value":)" + ToJson(*value_)
                                     : R"("error":"not a record of Kith's")";
+    }
     const absl::StatusOr<Event> event = decoder_.FromRecord(*bytes);
     return event.ok() ? R"("value":)" + ToJson(ToMessage(*event))
                       : R"("error":)" + AsJson(MessageOf(event.status()));

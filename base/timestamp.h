@@ -16,8 +16,9 @@ inline google::protobuf::Timestamp ToTimestamp(Time time) {
 }
 
 inline absl::StatusOr<Time> FromTimestamp(const google::protobuf::Timestamp& timestamp) {
-  if (timestamp.nanos() < 0 || timestamp.nanos() >= 1'000'000'000)
+  if (timestamp.nanos() < 0 || timestamp.nanos() >= 1'000'000'000) {
     return BadInput("a time has bad nanos");
+  }
   return TimeFromUnix(timestamp.seconds(), timestamp.nanos());
 }
 

@@ -15,7 +15,7 @@ from bench.common import medians, print_header, print_ratio, seconds, shuffled_r
 from tools.rig import KITH, ROOT, Broker, Service, kith, wait_until
 
 LIVE_EVENTS_PER_SECOND = 10_000
-CHURN_PASSES = 11  # over the last tenth, adding and removing it in turn
+CHURN_PASSES = 41  # over the last tenth, adding and removing it in turn
 
 
 class Bench:

@@ -86,8 +86,9 @@ class RocksDisk final : public Disk {
 
   absl::Status Open() {
     std::error_code error;
-    if (fs::create_directories(folder_, error))
+    if (fs::create_directories(folder_, error)) {
       fs::permissions(folder_, fs::perms::owner_all, error);
+    }
     // RocksDB has a lock too, but rotates the owner's log before it tries that.
     lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock_ < 0) {

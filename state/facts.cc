@@ -210,9 +210,10 @@ void Facts::SweepErased() {
 }
 
 void Facts::ExpireInteractions() {
-  if (latest_)
+  if (latest_) {
     interactions_.AdvanceTo(*latest_, changes_.contacts,
                             [&](Stamp stamp) { ForgetInteraction(stamp); });
+  }
 }
 
 void Facts::ForgetInteraction(Stamp stamp) {

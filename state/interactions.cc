@@ -17,8 +17,9 @@ bool Interactions::Add(Stamp stamp, const Interaction& interaction, ProfileSet& 
   const std::size_t before = log_.size();
   if (Within(stamp.time, kWindows.size() - 1)) log_.try_emplace(log_.end(), stamp, interaction);
   if (log_.size() == before) return false;
-  for (std::size_t window = kWindows.size(); window-- > 0 && Within(stamp.time, window);)
+  for (std::size_t window = kWindows.size(); window-- > 0 && Within(stamp.time, window);) {
     Count(interaction, window, 1, moved);
+  }
   return true;
 }
 
@@ -29,8 +30,9 @@ void Interactions::AdvanceTo(Time now, ProfileSet& moved, Dropped dropped) {
     auto entry = before == Time::min()
                      ? log_.begin()
                      : log_.upper_bound({before - kWindows[window], ~std::uint64_t{0}});
-    for (; entry != log_.end() && !Within(entry->first.time, window); ++entry)
+    for (; entry != log_.end() && !Within(entry->first.time, window); ++entry) {
       Count(entry->second, window, -1, moved);
+    }
   }
   while (!log_.empty() && !Within(log_.begin()->first.time, kWindows.size() - 1)) {
     dropped(log_.begin()->first);

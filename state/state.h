@@ -41,9 +41,9 @@ class State {
   // Whether so many changes wait that a step now would save memory and cost little.
   bool Backlogged() const;
 
-  // How many friends the profile has, in quarters of a doubling, up to 1,024. Whatever depends on a
-  // friend's size can use this, and is then moved by few of that friend's events.
-  std::uint8_t SizeClass(ProfileId id) const { return size_classes_[id]; }
+  // How many friends each profile has, in quarters of a doubling, up to 1,024. Whatever depends on
+  // a friend's size can use this, and is then moved by few of that friend's events.
+  std::span<const std::uint8_t> size_classes() const { return size_classes_; }
 
   bool Owns(ProfileId id) const { return owned_[id]; }
   // Starts or stops keeping the circle of a profile that another replica owns.

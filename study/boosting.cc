@@ -61,8 +61,9 @@ void CopyTree(simdjson::dom::element tree, v1::Forest& forest) {
         leaf ? 0 : static_cast<std::uint32_t>(tree["split_indices"].at(node).get_uint64().value()));
     forest.add_value(static_cast<float>(tree["split_conditions"].at(node).get_double().value()));
     if (leaf) continue;
-    for (const char* side : {"left_children", "right_children"})
+    for (const char* side : {"left_children", "right_children"}) {
       nodes.push_back(tree[side].at(node).get_uint64().value());
+    }
   }
 }
 
@@ -76,8 +77,9 @@ absl::StatusOr<v1::Forest> FitForest(const Choices& choices, int trees, const Ch
   BoosterHandle made = nullptr;
   KITH_RETURN_IF_ERROR(Check(XGBoosterCreate(matrices.data(), held_out ? 2 : 1, &made)));
   const Handle booster(made, XGBoosterFree);
-  for (const auto& [name, value] : kSettings)
+  for (const auto& [name, value] : kSettings) {
     KITH_RETURN_IF_ERROR(Check(XGBoosterSetParam(made, name, value)));
+  }
 
   int kept = 0;
   double least_loss = INFINITY;

@@ -17,8 +17,9 @@ std::string Word(std::uint32_t number) {
                                      "mi",  "nu",  "pel", "ra",  "sen", "ti", "vo",
                                      "wen", "za",  "dra", "li",  "mo",  "ten"};
   std::string word;
-  for (number += kSyllables.size(); number > 0; number /= kSyllables.size())
+  for (number += kSyllables.size(); number > 0; number /= kSyllables.size()) {
     word += kSyllables[number % kSyllables.size()];
+  }
   return word;
 }
 
@@ -49,8 +50,9 @@ class Builder {
       return !person(id).adult() || person(id).age > 66 || dice_.Chance(0.15);
     });
     for (const std::uint32_t group : Divide(workers, 12, 0.7)) {
-      for (const PersonId id : census_.groups[group])
+      for (const PersonId id : census_.groups[group]) {
         person(id).employer = Capitalised(Word(group)) + " Works";
+      }
     }
     Group by_age = everyone;
     std::ranges::stable_sort(by_age, {}, [&](PersonId id) { return person(id).age; });
@@ -84,11 +86,13 @@ class Builder {
       if (dice_.Chance(0.93)) person(first + 1).female = !person(first).female;
     }
     if (kind < 0.52 && age >= 36 && age <= 58) {
-      for (int children = dice_.Between(0, 3); children > 0; --children)
+      for (int children = dice_.Between(0, 3); children > 0; --children) {
         AddPerson(surname, dice_.Between(13, std::min(age - 21, 23)));
+      }
     }
-    for (int others = shared_flat ? dice_.Between(1, 3) : 0; others > 0; --others)
+    for (int others = shared_flat ? dice_.Between(1, 3) : 0; others > 0; --others) {
       AddPerson(NewSurname(), dice_.Between(19, 32));
+    }
   }
 
   bool AddPerson(const std::string& surname, int age) {
@@ -185,8 +189,9 @@ std::vector<std::pair<std::string, std::string>> Census::Attributes(PersonId id,
                            dice));
   }
   if (person.tells_age) attributes.emplace_back("age", std::to_string(person.age));
-  if (person.tells_employer && !person.employer.empty())
+  if (person.tells_employer && !person.employer.empty()) {
     attributes.emplace_back("employer", person.employer);
+  }
   return attributes;
 }
 

@@ -60,8 +60,9 @@ std::vector<LabelledEgo> Labels::Egos(const State& state) const {
   std::vector<LabelledEgo> egos;
   for (const auto& [name, spells] : spells_) {
     const ProfileId id = state.names().Find(name);
-    if (spells.empty() || spells.back().until || !MayHavePartnerVerdict(state.facts(), id))
+    if (spells.empty() || spells.back().until || !MayHavePartnerVerdict(state.facts(), id)) {
       continue;
+    }
     const Spell& spell = spells.back();
     const ProfileId partner = state.names().Find(spell.partner);
     if (partner != kNobody && !MayHavePartnerVerdict(state.facts(), partner)) continue;

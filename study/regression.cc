@@ -60,8 +60,9 @@ std::vector<double> Minimise(const Choices& choices, const VectorXd& penalties) 
     VectorXd move = hessian.ldlt().solve(gradient);
     if (!(move.dot(gradient) > kConverged * loss)) break;
     double next = loss_at(weights - move);
-    for (int halvings = 0; !(next <= loss) && halvings < kMaxSteps; ++halvings)
+    for (int halvings = 0; !(next <= loss) && halvings < kMaxSteps; ++halvings) {
       next = loss_at(weights - (move /= 2));
+    }
     weights -= move;
     loss = next;
   }

@@ -46,8 +46,9 @@ class Town {
       events_today_ = 0;
       LiveOneDay();
     }
-    for (PersonId id = 0; id < options_.people; ++id)
+    for (PersonId id = 0; id < options_.people; ++id) {
       truth_.residents[id].household = person(id).household;
+    }
     return std::move(truth_);
   }
 
@@ -63,15 +64,18 @@ class Town {
     for (PersonId id = 0; id < options_.people; ++id) order[id] = id;
     dice_.Shuffle(order);
     for (const PersonId id : order) EmitProfile(id);
-    for (const Group& group : census_.groups)
+    for (const Group& group : census_.groups) {
       Acquaint(group, std::min(0.8, 7.0 / static_cast<double>(group.size())));
+    }
     for (const Group& household : census_.households) Acquaint(household, 1.5);
     for (const PersonId id : order) {
-      for (std::size_t n = dice_.Round(std::pow(person(id).sociability, 2)); n > 0; --n)
+      for (std::size_t n = dice_.Round(std::pow(person(id).sociability, 2)); n > 0; --n) {
         Befriend(id, Anyone());
+      }
     }
-    for (const auto& [a, b] : census_.couples)
+    for (const auto& [a, b] : census_.couples) {
       Pair(a, b, today() - days(dice_.Between(400, 9'000)));
+    }
     for (const PersonId id : order) {
       if (dice_.Chance(0.12)) Court(id, today() - days(dice_.Between(1, 700)));
       if (friends_[id].empty() || close_friends_[id] != kSingle || !dice_.Chance(0.3)) continue;
@@ -97,8 +101,9 @@ class Town {
     times(kMoveAway * options_.people, [&](PersonId id) {
       if (person(id).adult() && partners_[id] == kSingle) MoveOut(id);
     });
-    if (!options_.steady)
+    if (!options_.steady) {
       times(kFindPartner * options_.people, [&](PersonId id) { Court(id, today()); });
+    }
     std::erase_if(bonds_, [&](Bond& bond) { return !Endures(bond); });
     for (auto due = fading_.begin(); due != fading_.end() && due->first <= day_;
          due = fading_.erase(due)) {
@@ -109,8 +114,9 @@ class Town {
   void Acquaint(const Group& group, double density) {
     for (std::size_t i = 0; i < group.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        if (dice_.Chance(density * person(group[i]).sociability * person(group[j]).sociability))
+        if (dice_.Chance(density * person(group[i]).sociability * person(group[j]).sociability)) {
           Befriend(group[i], group[j]);
+        }
       }
     }
   }
@@ -126,8 +132,9 @@ class Town {
   // One friendship lapses, and another begins. Any friendship is as likely to lapse as any other.
   void Drift(PersonId id) {
     for (int tries = 0; tries < 50 && !dice_.Chance(static_cast<double>(friends_[id].size()) / 100);
-         ++tries)
+         ++tries) {
       id = Anyone();
+    }
     if (friends_[id].empty()) return;
     const PersonId other = dice_.Pick(friends_[id]);
     if (other == partners_[id] || person(other).household == person(id).household) return;
@@ -159,8 +166,9 @@ class Town {
       const PersonId other = dice_.Chance(0.5) ? Encounter(id) : Anyone();
       const bool related = person(other).groups.front() == person(id).groups.front();
       const bool suits = person(other).female != person(id).female || dice_.Chance(0.07);
-      if (!related && suits && free(other) && std::abs(person(other).age - person(id).age) <= 8)
+      if (!related && suits && free(other) && std::abs(person(other).age - person(id).age) <= 8) {
         Pair(id, other, from);
+      }
     }
   }
 
@@ -204,8 +212,9 @@ class Town {
     TownTruth::Couple& couple = truth_.couples[*bond.couple];
     const Duration age = today() - couple.from;
     const bool cohabit = person(bond.a).household == person(bond.b).household;
-    if (!cohabit && age > days(120) && dice_.Chance(kMoveIn))
+    if (!cohabit && age > days(120) && dice_.Chance(kMoveIn)) {
       Move(bond.a, person(bond.b).household);
+    }
     if (!dice_.Chance(age < days(365) ? kPartWhenNew : kPartWhenSettled)) return true;
 
     couple.until = today();
@@ -225,8 +234,9 @@ class Town {
 
   void Move(PersonId id, std::uint32_t to) {
     for (const std::uint32_t household : {person(id).household, to}) {
-      for (const PersonId member : census_.households[household])
+      for (const PersonId member : census_.households[household]) {
         truth_.residents[member].upheavals.push_back(today());
+      }
     }
     std::erase(census_.households[person(id).household], id);
     census_.households[to].push_back(id);

@@ -105,8 +105,9 @@ class Learner {
         if (overlap) housemate_overlaps.counts[*overlap] += scores[i];
         Tally(*a, *b, scores[i], agreements);
       }
-      for (auto& [key, attribute] : model_.attributes)
+      for (auto& [key, attribute] : model_.attributes) {
         attribute.inherited = agreements[key].Rate(0.5);
+      }
     }
   }
 
@@ -145,8 +146,9 @@ class Learner {
       SortByHash(friends);
       for (const ProfileId other : friends) Tally(traits(id), traits(other), 1, agreements);
     }
-    for (auto& [key, attribute] : model_.attributes)
+    for (auto& [key, attribute] : model_.attributes) {
       attribute.among_friends = agreements[key].Rate(0);
+    }
   }
 
   Levels<kGapLevels> CountGaps() const {
@@ -202,8 +204,9 @@ class Learner {
   std::vector<Pair> CandidatePairs() const {
     Blocks blocks;
     ProfileSet moved;
-    for (const ProfileId id : people_)
+    for (const ProfileId id : people_) {
       blocks.Assign(id, BlockingKeys(population_, lists_, id), moved);
+    }
     const std::span<const ProfileId> sample = Sample(kProfilesForPairs);
     std::vector<std::vector<Pair>> found(sample.size());
     ParallelFor(sample.size(), 32, [&](std::size_t i) {

@@ -53,8 +53,9 @@ void HouseholdLinks::Notice(const StepChanges& changes) {
 
 void HouseholdLinks::Adopt(std::shared_ptr<const HouseholdModel> model) {
   model_ = std::move(model);
-  for (ProfileId id = 0; id < stale_.size(); ++id)
+  for (ProfileId id = 0; id < stale_.size(); ++id) {
     stale_[id] |= population_.traits[id].blank() ? 0 : 1;
+  }
 }
 
 void HouseholdLinks::Refresh(std::span<const ProfileId> ids, ProfileSet& affected) {

@@ -62,8 +62,9 @@ std::vector<std::uint64_t> BlockingKeys(const Population& population, const Frie
     };
     sample(id);
     for (const Friend& other : lists[id]) sample(other.id);
-    for (std::size_t i = 0; i < least.size(); i += 2)
+    for (std::size_t i = 0; i < least.size(); i += 2) {
       keys.push_back(Combine(least[i], least[i + 1]));
+    }
   }
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());

@@ -20,8 +20,9 @@ RankWatch RankWatch::After(bool first_now, Time now) const {
   RankWatch next = *this;
   next.since = std::min(since, now);  // the first event time may be before today's date
   if (first_now && !first) return {true, now, established && !at_risk, false};
-  if (first && !first_now)
+  if (first && !first_now) {
     return {false, now, established || now >= next.since + kEstablishedAfter, false};
+  }
   next.at_risk |= next.due() && now >= next.due();
   return next;
 }

@@ -13,8 +13,9 @@ double Pairs(double count) { return count * (count - 1) / 2; }
 
 Lists ListsOf(const BitMatrix& rows) {
   Lists lists(rows.size());
-  for (Slot s = 0; s < rows.size(); ++s)
+  for (Slot s = 0; s < rows.size(); ++s) {
     rows.ForEachTied(s, [&](Slot t) { lists[s].push_back(t); });
+  }
   return lists;
 }
 
@@ -100,8 +101,9 @@ std::vector<double> PairsTwoHopsApart(const OrderedCircle& circle) {
   for (Slot v = 0; v < circle.size(); ++v) {
     double tie_ends = 0;
     rows.ForEachTied(v, [&](Slot s) {
-      for (std::size_t word = 0; word < rows.stride(); ++word)
+      for (std::size_t word = 0; word < rows.stride(); ++word) {
         tie_ends += std::popcount(rows.Row(s)[word] & rows.Row(v)[word]);
+      }
     });
     pairs[v] = Pairs(circle.counts[v].embeddedness) - tie_ends / 2;
   }
@@ -179,8 +181,9 @@ std::vector<std::uint32_t> GroupsBridged(const Circle& circle, Slot v) {
   circle.rows().ForEachTied(v, [&](Slot first) {
     group.clear();
     take(first);
-    for (std::size_t next = 0; next < group.size(); ++next)
+    for (std::size_t next = 0; next < group.size(); ++next) {
       circle.rows().ForEachTied(group[next], take);
+    }
     if (!group.empty()) sizes.push_back(static_cast<std::uint32_t>(group.size()));
   });
   std::ranges::sort(sizes, std::greater());

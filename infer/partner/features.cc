@@ -110,8 +110,9 @@ const std::vector<std::string>& FeatureNames(FeatureSet set) {
     full.emplace_back("ln_friends");
     for (const Duration window : kWindows) {
       for (const std::string_view kind : kInteractionKinds) {
-        for (const char* way : {"sent", "received"})
+        for (const char* way : {"sent", "received"}) {
           full.push_back(fmt::format("ln_{}_{}_{}", kind, way, window / std::chrono::days(1)));
+        }
       }
     }
     return std::array{live, full};
@@ -147,8 +148,9 @@ std::vector<float> Features::Rows(FeatureSet set, ProfileId ego) const {
     rows.back().assign(row.begin(), row.end());
     rows.back().resize(FeatureNames(FeatureSet::kLive).size());
   }
-  for (const auto& [slot, row] : live.contacts())
+  for (const auto& [slot, row] : live.contacts()) {
     std::ranges::copy(row, rows[slot].begin() + LiveFeatures::kTieNames.size());
+  }
   if (set == FeatureSet::kFull) AppendFull(ego, rows);
   return Joined(rows);
 }

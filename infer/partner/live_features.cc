@@ -35,11 +35,13 @@ LiveFeatures::LiveFeatures(const State& state, ProfileId ego)
     : state_(state),
       ego_(ego),
       friends_(state.graph().lists()[ego]),
-      ties_(state.graph().circle(ego).counts()) {
+      ties_(state.graph().circle(ego).counts()),
+      size_classes_(state.size_classes()) {
   static const std::vector<Powers> table = [] {
     std::vector<Powers> powers;
-    for (std::uint32_t count = 0; count < kTabledCounts; ++count)
+    for (std::uint32_t count = 0; count < kTabledCounts; ++count) {
       powers.push_back(Powers::Of(count));
+    }
     return powers;
   }();
   static const std::vector<Size> sizes = [] {
@@ -56,14 +58,18 @@ LiveFeatures::LiveFeatures(const State& state, ProfileId ego)
                           sizes.back().log);
   scale_ = std::min(log_friends_, std::log(kLargestScale));
 
+  TopTwo common;  // locals, which can stay in registers
+  TopTwo normalised;
+  TopTwo parametric;
   std::uint32_t most_bridges = 0;
   for (const TieCounts tie : ties_) {
     const Powers of_common = PowersOf(tie.embeddedness);
-    common_.Add(static_cast<float>(tie.embeddedness));
-    normalised_.Add(static_cast<float>(tie.dispersion) * of_common.inverse);
-    parametric_.Add(PowersOf(tie.dispersion).numerator * of_common.denominator);
+    common.Add(static_cast<float>(tie.embeddedness));
+    normalised.Add(static_cast<float>(tie.dispersion) * of_common.inverse);
+    parametric.Add(PowersOf(tie.dispersion).numerator * of_common.denominator);
     most_bridges = std::max(most_bridges, tie.dispersion);
   }
+  std::tie(common_, normalised_, parametric_) = std::tie(common, normalised, parametric);
   per_common_ = Inverse(common_.first);
   per_bridge_ = Inverse(static_cast<float>(most_bridges));
   per_parametric_ = Inverse(parametric_.first);
@@ -91,8 +97,9 @@ void LiveFeatures::FindContacts() {
     total += sent + received;
   }
   all_interactions_ = static_cast<float>(total);
-  for (auto& contact : contacts_)
+  for (auto& contact : contacts_) {
     contact.second.back() /= all_interactions_ + 1;  // one of one is not all
+  }
 }
 
 LiveFeatures::EgoRow LiveFeatures::OfEgo(Slot best) const {

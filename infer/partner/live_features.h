@@ -71,7 +71,7 @@ class LiveFeatures {
     const auto bridges = static_cast<float>(tie.dispersion);
     const Powers of_bridges = PowersOf(tie.dispersion);
     const Powers of_common = PowersOf(tie.embeddedness);
-    const Size theirs = sizes_[state_.SizeClass(friends_[slot].id)];
+    const Size theirs = sizes_[size_classes_[friends_[slot].id]];
     const float their_share = std::min(common * theirs.inverse, 1.0F);
     return {of_common.log,
             of_bridges.log,
@@ -124,6 +124,7 @@ class LiveFeatures {
   ProfileId ego_;
   std::span<const Friend> friends_;
   std::span<const TieCounts> ties_;
+  std::span<const std::uint8_t> size_classes_;
   std::span<const Powers> table_;
   std::span<const Size> sizes_;  // by class
   TopTwo common_, normalised_, parametric_, interactions_;

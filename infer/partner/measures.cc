@@ -107,16 +107,19 @@ Slot FirstBy(const State& state, ProfileId ego, std::span<const double> scores) 
   const double top = scores.empty() ? 0 : std::ranges::max(scores);
   Slot first = kNoSlot;
   for (Slot slot = 0; top > 0 && slot < scores.size(); ++slot) {
-    if (SameScore(scores[slot], top) && (first == kNoSlot || WinsTieBreak(state, ego, slot, first)))
+    if (SameScore(scores[slot], top) &&
+        (first == kNoSlot || WinsTieBreak(state, ego, slot, first))) {
       first = slot;
+    }
   }
   return first;
 }
 
 bool WinsTieBreak(const State& state, ProfileId ego, Slot a, Slot b) {
   const std::span<const TieCounts> counts = state.graph().circle(ego).counts();
-  if (counts[a].embeddedness != counts[b].embeddedness)
+  if (counts[a].embeddedness != counts[b].embeddedness) {
     return counts[a].embeddedness > counts[b].embeddedness;
+  }
   const std::span<const Friend> friends = state.graph().lists()[ego];
   return state.names()[friends[a].id] < state.names()[friends[b].id];
 }

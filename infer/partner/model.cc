@@ -68,9 +68,10 @@ absl::StatusOr<std::shared_ptr<const PartnerModel>> PartnerModel::Parse(std::str
   if (!text.starts_with(kMagic)) return BadInput("is not a Kith model");
   const std::string body(text.substr(text.find('\n') + 1));
   const auto version = std::strtol(std::string(text.substr(kMagic.size(), 9)).c_str(), nullptr, 10);
-  if (version > kModelVersion)
+  if (version > kModelVersion) {
     return BadInput("has format {}, from a newer Kith; this one reads up to {}", version,
                     kModelVersion);
+  }
   const google::protobuf::LogSilencer quiet;
   v1::PartnerModel message;
   if (!text.starts_with(FirstLine(body)) ||

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/parallel.h"
 #include "infer/partner/measures.h"
@@ -22,14 +21,24 @@ double LogOdds(double chance) {
   return std::log(chance / (1 - chance));
 }
 
+// Unrolled, so that the row stays in registers.
+template <std::size_t kSize>
+float Weigh(const std::array<float, kSize>& row, const float* weights) {
+  std::array<float, 4> sums{};
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kSize; ++i) sums[i % sums.size()] += row[i] * weights[i];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 }  // namespace
 
 Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
   constexpr float kScale = 1 << 30;
   std::int64_t total = 0;  // in fixed point
   for (const float score : scores) {
-    if (score > top_ - kNegligible)
+    if (score > top_ - kNegligible) {
       total += static_cast<std::int64_t>(std::exp(score - top_) * kScale);
+    }
   }
   total_ = static_cast<double>(total) / kScale;
 }
@@ -118,8 +127,9 @@ bool Rankings::Asks(ProfileId ego, ProfileId other) const {
 void Rankings::Release(ProfileId id) {
   const auto asks_it = [&](const Friend& other) { return Asks(other.id, id); };
   if (model_->features() == FeatureSet::kFull ||
-      std::ranges::any_of(state_.graph().lists()[id], asks_it))
+      std::ranges::any_of(state_.graph().lists()[id], asks_it)) {
     return;
+  }
   state_.Track(id, false);
   features_.Forget(id);
   fresh_[id] = 0;
@@ -182,21 +192,20 @@ void Rankings::Score(ProfileId ego, const LiveFeatures& live, std::vector<float>
   if (model_->features() == FeatureSet::kFull) {
     const std::vector<float> rows = features_.Rows(FeatureSet::kFull, ego);
     const std::size_t width = FeatureNames(FeatureSet::kFull).size();
-    for (Slot slot = 0; slot < ties.size(); ++slot)
+    for (Slot slot = 0; slot < ties.size(); ++slot) {
       scores[slot] =
           static_cast<float>(model_->Score(std::span(rows).subspan(slot * width, width)));
+    }
     return;
   }
   // The same sum as for rows, without building them.
   std::array<float, LiveFeatures::kTieNames.size() + LiveFeatures::kContactNames.size()> weights;
   std::ranges::copy(model_->message().softmax().weights(), weights.begin());
   for (Slot slot = 0; slot < ties.size(); ++slot) {
-    const LiveFeatures::TieRow row = live.OfTie(slot);
-    scores[slot] = std::transform_reduce(row.begin(), row.end(), weights.begin(), 0.0F);
+    scores[slot] = Weigh(live.OfTie(slot), weights.data());
   }
   for (const auto& [slot, row] : live.contacts()) {
-    scores[slot] += std::transform_reduce(row.begin(), row.end(),
-                                          weights.begin() + LiveFeatures::kTieNames.size(), 0.0F);
+    scores[slot] += Weigh(row, &weights[LiveFeatures::kTieNames.size()]);
   }
 }
 

@@ -25,8 +25,9 @@ std::vector<std::vector<double>> RecursiveDispersion(const OrderedCircle& circle
       next[group.via] += 2 * x[group.end] * others;
     }
     double largest = 0;
-    for (Slot v = 0; v < circle.size(); ++v)
+    for (Slot v = 0; v < circle.size(); ++v) {
       largest = std::max(largest, next[v] /= circle.counts[v].embeddedness);
+    }
     if (round <= kPublishedRound || largest == 0) continue;
     for (double& score : next) score /= largest;
   }

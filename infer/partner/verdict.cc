@@ -49,8 +49,9 @@ std::optional<PartnerVerdict> JudgePartner(const State& state, const Rankings& r
   };
   if (!MayBePredicted(facts, ranking.best.id)) return PartnerVerdict{Kind::unsure, status};
   const double probability = rankings.Probability(ego, ranking.best);
-  if (rankings.IsMutual(ego) && probability >= kBar + (published ? margin * (1 - kBar) : 0))
+  if (rankings.IsMutual(ego) && probability >= kBar + (published ? margin * (1 - kBar) : 0)) {
     return partner(ranking.best);
+  }
 
   // Scores waver from day to day, so a published partner stays through a slip to second place on
   // either side, and until its probability has fallen far.
@@ -58,16 +59,18 @@ std::optional<PartnerVerdict> JudgePartner(const State& state, const Rankings& r
                         MayBePredicted(facts, published->candidate);
   if (const Candidate* last = may_stay ? ranking.Find(published->candidate) : nullptr;
       last && rankings[last->id].Find(ego)) {
-    if (rankings.Probability(ego, *last) >= kBar * std::exp(-kFallPerMargin * margin))
+    if (rankings.Probability(ego, *last) >= kBar * std::exp(-kFallPerMargin * margin)) {
       return partner(*last);
+    }
   }
   return PartnerVerdict{Kind::unsure, status, ranking.best.id, probability};
 }
 
 PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId ego,
                        const PartnerVerdict& verdict) {
-  if (verdict.verdict == Kind::declared)
+  if (verdict.verdict == Kind::declared) {
     return {fmt::format("declared {}", v1::RelationshipStatus_Name(verdict.status))};
+  }
   if (verdict.verdict == Kind::too_large) return {"has too many friends to rank"};
   if (verdict.verdict == Kind::unsure) return {"no friend stands out on both sides"};
 
@@ -82,9 +85,10 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
   }
   reasons.groups.resize(std::min(reasons.groups.size(), kMaxGroups));
   // The lead over someone who is withheld would tell of that tie.
-  if (verdict.runner_up != kNobody)
+  if (verdict.runner_up != kNobody) {
     reasons.lead =
         rankings[ego].Find(verdict.candidate)->share - rankings[ego].Find(verdict.runner_up)->share;
+  }
   return reasons;
 }
 

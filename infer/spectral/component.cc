@@ -79,8 +79,9 @@ class Remainder {
     VectorXd image(rows());
     Multiply(vector.data(), image.data());
     const double value = vector.dot(image);
-    if ((image - value * vector).norm() > kMaxResidual * std::max(1.0, std::abs(value)))
+    if ((image - value * vector).norm() > kMaxResidual * std::max(1.0, std::abs(value))) {
       return false;
+    }
     vectors_.conservativeResize(Eigen::NoChange, vectors_.cols() + 1);
     vectors_.rightCols<1>() = vector;
     values_.push_back(value);

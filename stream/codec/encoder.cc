@@ -34,8 +34,9 @@ v1::Event ToMessage(const Event& event) {
       break;
     case kProfileCreated: {
       auto* body = with_id(message.mutable_profile_created());
-      for (const auto [name, value] : event.attributes)
+      for (const auto [name, value] : event.attributes) {
         (*body->mutable_attributes())[std::string(name)] = value;
+      }
       if (event.created_at) *body->mutable_created_at() = ToTimestamp(*event.created_at);
       break;
     }
@@ -62,8 +63,9 @@ std::string KeyOf(const Event& event) {
 }
 
 bool Parse(std::string_view bytes, Message& message) {
-  if (!bytes.starts_with('{'))
+  if (!bytes.starts_with('{')) {
     return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  }
   google::protobuf::util::JsonParseOptions options;
   options.ignore_unknown_fields = true;
   return google::protobuf::util::JsonStringToMessage({bytes.data(), bytes.size()}, &message,

@@ -64,8 +64,9 @@ absl::StatusOr<Event> EventDecoder::Json::Decode(std::string_view json) {
   spelt_.clear();
   simdjson::dom::object fields;
   if (const auto error = parser_.parse(json.data(), json.size()).get(fields)) {
-    if (error == simdjson::DEPTH_ERROR)
+    if (error == simdjson::DEPTH_ERROR) {
       return BadInput("JSON nested more than {} deep", kMaxJsonDepth);
+    }
     if (error == simdjson::NUMBER_ERROR) return BadInput("a bad number: put a long id in quotes");
     return BadInput("not a JSON object: {}", simdjson::error_message(error));
   }
@@ -91,8 +92,9 @@ absl::StatusOr<Event> EventDecoder::Json::Decode(std::string_view json) {
       return BadInput("{}: {}", known->snake, MessageOf(status));
     }
   }
-  if (kinds != 1)
+  if (kinds != 1) {
     return BadInput("an event must have exactly one kind, such as `friendship_created`");
+  }
   return event;
 }
 
@@ -148,8 +150,9 @@ absl::Status EventDecoder::Json::ReadAttributes(element value, Event& event) {
       return BadInput("an attribute must be a string, a number or a boolean");
     }
     std::string_view text;
-    if (field.value.get(text) != simdjson::SUCCESS)
+    if (field.value.get(text) != simdjson::SUCCESS) {
       text = spelt_.emplace_back(simdjson::minify(field.value));
+    }
     attributes_.push_back({field.key, text});
   }
   event.attributes = attributes_;

@@ -27,8 +27,9 @@ std::string Spelt(std::uint64_t household) {
 template <class Key>
 void Unlist(absl::flat_hash_map<Key, std::vector<ProfileId>>& lists, const Key& key, ProfileId id) {
   const auto list = lists.find(key);
-  if (list != lists.end() && std::erase(list->second, id) > 0 && list->second.empty())
+  if (list != lists.end() && std::erase(list->second, id) > 0 && list->second.empty()) {
     lists.erase(list);
+  }
 }
 
 }  // namespace
@@ -130,8 +131,9 @@ void HouseholdPublisher::Judge(ProfileId id, Dirt dirt) {
     }
   }
   std::vector<std::vector<Group>> tangles(groups.size());
-  for (std::size_t group = 0; group < groups.size(); ++group)
+  for (std::size_t group = 0; group < groups.size(); ++group) {
     tangles[find(group)].push_back(groups[group]);
+  }
   for (const std::vector<Group>& tangle : tangles) {
     if (!tangle.empty()) Settle(tangle, dirt);
   }
@@ -271,8 +273,9 @@ std::vector<std::uint64_t> HouseholdPublisher::InheritIds(std::span<const Group>
     }
   }
   std::vector<std::tuple<int, Stamp, std::size_t, std::uint64_t>> order;
-  for (const auto& [key, claim] : claims)
+  for (const auto& [key, claim] : claims) {
     order.emplace_back(-claim.members, claim.settled, key.first, key.second);
+  }
   std::ranges::sort(order);
 
   std::vector<std::uint64_t> households(groups.size());
@@ -326,8 +329,9 @@ void HouseholdPublisher::Write(ProfileId id, std::uint64_t household, const Grou
 
   const bool alone = housemates.empty();
   if (household == before.household || before.lost_someone_withheld ||
-      (alone && before.household == 0))
+      (alone && before.household == 0)) {
     return;
+  }
   if (v1::Change* change =
           Announce(id, alone ? v1::Change::household_left : v1::Change::household_joined, dirt)) {
     change->set_before(Spelt(before.household));
@@ -342,8 +346,9 @@ void HouseholdPublisher::Leave(ProfileId id) {
   const std::uint64_t household = std::exchange(entries_[id], {}).household;
   if (household == 0) return;
   Withdraw(NameOf(id));
-  for (const ProfileId member : members_[household])
+  for (const ProfileId member : members_[household]) {
     entries_[member].lost_someone_withheld = member != id;
+  }
   Unlist(members_, household, id);
 }
 

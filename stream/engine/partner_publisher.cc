@@ -39,12 +39,14 @@ void PartnerPublisher::Mark(const StepChanges& changes) {
   for (const ProfileId id : changes.facts.standings) {
     DirtyFriends(id);
     auto entry = dependents_.lower_bound({id, 0});
-    for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry))
+    for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
       Dirty(entry->second);
+    }
   }
   for (; !alarms_.empty() && alarms_.begin()->first <= facts().now();
-       alarms_.erase(alarms_.begin()))
+       alarms_.erase(alarms_.begin())) {
     Dirty(alarms_.begin()->second);
+  }
 }
 
 void PartnerPublisher::Prepare(std::span<const ProfileId> ids) {
@@ -69,8 +71,9 @@ void PartnerPublisher::Judge(ProfileId id, Dirt dirt) {
   holds().Release(id);
 
   const std::optional<RankWatch> watch = Watch(id, before, after);
-  if (watch && watch->at_risk && !entries_[id].watch->at_risk)
+  if (watch && watch->at_risk && !entries_[id].watch->at_risk) {
     kind = v1::Change::relationship_at_risk;
+  }
   Write(id, judged, watch);
 
   v1::Change* change = kind ? Announce(id, *kind, dirt) : nullptr;
@@ -80,8 +83,9 @@ void PartnerPublisher::Judge(ProfileId id, Dirt dirt) {
   change->set_probability(after.probability);
   change->set_reason(Explain(state(), rankings_, id, after).sentence);
   if (declared) change->set_cause(v1::Change::declared);
-  if (kind == v1::Change::relationship_at_risk)
+  if (kind == v1::Change::relationship_at_risk) {
     change->set_reason("the declared partner has not ranked first for 14 days");
+  }
   if (kind == v1::Change::relationship_declared) {
     change->set_status_before(before.status);
     change->set_status_after(after.status);
@@ -111,8 +115,9 @@ std::optional<v1::Change::Kind> PartnerPublisher::KindOfChange(ProfileId id,
 std::optional<RankWatch> PartnerPublisher::Watch(ProfileId id, const PartnerVerdict& before,
                                                  const PartnerVerdict& after) {
   if (!watches_ || after.verdict != Kind::declared || after.candidate == kNobody ||
-      state().graph().TooLarge(id))
+      state().graph().TooLarge(id)) {
     return std::nullopt;
+  }
   const bool first = RanksFirst(state(), id, after.candidate);
   const std::optional<RankWatch>& known = entries_[id].watch;
   if (!known || before.named() != after.candidate) return RankWatch{first, facts().now()};
@@ -150,8 +155,9 @@ void PartnerPublisher::Write(ProfileId id, const std::optional<PartnerVerdict>& 
     return std::tuple(verdict.verdict, verdict.status, verdict.named(), verdict.runner_up);
   };
   if (before && said(*before) == said(*after) && same_watch &&
-      std::abs(entry.published_probability - after->probability) < kProbabilityStep)
+      std::abs(entry.published_probability - after->probability) < kProbabilityStep) {
     return;
+  }
 
   entry.published_probability = after->probability;
   auto* record = Put<v1::PartnerVerdict>(NameOf(id), before.has_value());

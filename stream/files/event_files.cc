@@ -50,13 +50,15 @@ class Reader {
         CsvParser parser(separator);
         if (!parser.Feed(*line).value_or(false)) continue;
         // Any title may hold the words "a", "b" or "id", so a header split by spaces must be short.
-        if (separator == ' ' && (parser.cells().size() > 4 || !IsPairHeader(parser.cells())))
+        if (separator == ' ' && (parser.cells().size() > 4 || !IsPairHeader(parser.cells()))) {
           continue;
+        }
         auto table = Table::FromHeader(parser.cells(), role, input_.spelling);
         if (!table.ok()) return Located(lines.number(), table.status());
         if (!table->has_value()) continue;
-        if (above > 0)
+        if (above > 0) {
           Log("{}: the header is on line {}; ignoring what is above it", name_, lines.number());
+        }
         return ReadRows(**table, parser, lines);
       }
       if (++above > kMaxLinesAboveHeader) break;
@@ -114,8 +116,9 @@ class Reader {
   void Emit(Event& event) {
     event.stamp.position = ++events_;
     visit_(event);
-    if (events_ % kEventsPerProgress == 0)
+    if (events_ % kEventsPerProgress == 0) {
       ShowProgress(fmt::format("reading {}: {} events", name_, events_));
+    }
   }
 
   absl::Status Located(std::size_t line, const absl::Status& cause) const {

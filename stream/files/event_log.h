@@ -17,8 +17,9 @@ class EventLog {
     event.other = Copy(event.other);
     event.label = Copy(event.label);
     const std::span<AttributeView> attributes = Copy(event.attributes);
-    for (AttributeView& attribute : attributes)
+    for (AttributeView& attribute : attributes) {
       attribute = {Copy(attribute.name), Copy(attribute.value)};
+    }
     event.attributes = attributes;
     events_.push_back(event);
   }

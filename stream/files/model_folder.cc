@@ -17,10 +17,12 @@ absl::StatusOr<std::shared_ptr<const PartnerModel>> ModelFolder::Load() {
   const std::filesystem::path path = folder_ / kFileName;
   loaded_ = Version();
   const std::ifstream file(path, std::ios::binary);
-  if (!file)
+  if (!file) {
     return BadInput("{} cannot be read: {}", path.string(), std::generic_category().message(errno));
-  if (loaded_.second > kMaxModelBytes)
+  }
+  if (loaded_.second > kMaxModelBytes) {
     return BadInput("{} is too large to be a Kith model", path.string());
+  }
   std::ostringstream text;
   text << file.rdbuf();
   const auto model = PartnerModel::Parse(text.view());

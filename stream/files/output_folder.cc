@@ -41,8 +41,9 @@ absl::Status OutputFolder::Commit() {
 }
 
 void OutputFolder::Fail(const std::string& name, std::error_code error) {
-  if (status_.ok())
+  if (status_.ok()) {
     status_ = Failure("cannot write {}: {}", (folder_ / name).string(), error.message());
+  }
 }
 
 }  // namespace kith

@@ -57,8 +57,9 @@ void Replay::Publish() {
 
 bool Replay::MayBeShown(const v1::Change& change) const {
   const Facts& facts = engine_.state().facts();
-  if (change.kind() >= v1::Change::household_joined)
+  if (change.kind() >= v1::Change::household_joined) {
     return facts.Consents(facts.names().Find(change.id()));
+  }
   return std::ranges::all_of(
       std::array{&change.id(), &change.before(), &change.after()}, [&](const std::string* name) {
         return name->empty() || MayHavePartnerVerdict(facts, facts.names().Find(*name));

@@ -49,8 +49,9 @@ class TieRows {
   void AppendEgo(ProfileId ego, fmt::memory_buffer& text) const {
     const std::span<const Friend> friends = state_.graph().lists()[ego];
     std::vector<std::uint64_t> keyed(friends.size());
-    for (Slot slot = 0; slot < friends.size(); ++slot)
+    for (Slot slot = 0; slot < friends.size(); ++slot) {
       keyed[slot] = std::uint64_t{ranks_[friends[slot].id]} << 32 | slot;
+    }
     std::ranges::sort(keyed);
     const std::vector<Slot> order(keyed.begin(), keyed.end());
 
@@ -71,8 +72,9 @@ class TieRows {
       for (const Measure measure : more_) {
         text.push_back(',');
         // How often two people talk is as private as their dispersion.
-        if (shows || measure <= Measure::kJaccard)
+        if (shows || measure <= Measure::kJaccard) {
           fmt::format_to(out, FMT_COMPILE("{}"), measures[measure][slot]);
+        }
       }
       text.push_back('\n');
     }

@@ -24,8 +24,9 @@ absl::StatusOr<AdminEvent> Ask(
   rd_kafka_AdminOptions_set_operation_timeout(options.get(), kCreateMs, nullptr, 0);
   send(options.get(), queue.get());
   AdminEvent event;
-  while (!(event = AdminEvent(rd_kafka_queue_poll(queue.get(), kSliceMs))))
+  while (!(event = AdminEvent(rd_kafka_queue_poll(queue.get(), kSliceMs)))) {
     KITH_RETURN_IF_ERROR(admin.Running());
+  }
   if (const auto error = rd_kafka_event_error(event.get())) return Client::Explain(doing, error);
   return event;
 }
@@ -34,8 +35,9 @@ absl::Status Create(Client& admin, const std::vector<TopicPlan>& plans) {
   std::vector<rd_kafka_NewTopic_t*> topics;
   for (const auto& [name, partitions, config] : plans) {
     topics.push_back(rd_kafka_NewTopic_new(name.c_str(), partitions, -1, nullptr, 0));
-    for (const auto& [key, value] : config)
+    for (const auto& [key, value] : config) {
       rd_kafka_NewTopic_set_config(topics.back(), key.c_str(), value.c_str());
+    }
   }
   const auto answer = Ask(admin, "creating topics", [&](auto* options, auto* queue) {
     rd_kafka_CreateTopics(admin.get(), topics.data(), topics.size(), options, queue);
@@ -79,8 +81,9 @@ absl::StatusOr<std::map<std::string, std::int32_t>> EnsureTopics(
   // The controller answers before the brokers have heard, or opened the logs.
   for (int attempt = 0; attempt < kVisibilityTries; ++attempt) {
     auto topics = admin.Topics(names, kFirstContact);
-    if (topics.ok() && topics->size() == plans.size() && admin.ExtentsOf(*topics).ok())
+    if (topics.ok() && topics->size() == plans.size() && admin.ExtentsOf(*topics).ok()) {
       return topics;
+    }
     KITH_RETURN_IF_ERROR(admin.Running());
     std::this_thread::sleep_for(kVisibilityPause);
   }
@@ -90,8 +93,9 @@ absl::StatusOr<std::map<std::string, std::int32_t>> EnsureTopics(
 absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
     Client& admin, const std::vector<std::string>& topics) {
   std::vector<rd_kafka_ConfigResource_t*> resources;
-  for (const std::string& topic : topics)
+  for (const std::string& topic : topics) {
     resources.push_back(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  }
   const auto answer = Ask(admin, "reading the topics' settings", [&](auto* options, auto* queue) {
     rd_kafka_DescribeConfigs(admin.get(), resources.data(), resources.size(), options, queue);
   });
@@ -104,13 +108,15 @@ absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
       rd_kafka_event_DescribeConfigs_result(answer->get()), &count);
   for (const auto* result : std::span(results, count)) {
     const std::string topic = rd_kafka_ConfigResource_name(result);
-    if (const auto error = rd_kafka_ConfigResource_error(result))
+    if (const auto error = rd_kafka_ConfigResource_error(result)) {
       return Client::Explain("reading the settings of " + topic, error);
+    }
     std::size_t size = 0;
     const auto* const* entries = rd_kafka_ConfigResource_configs(result, &size);
     for (const auto* entry : std::span(entries, size)) {
-      if (rd_kafka_ConfigEntry_name(entry) == std::string_view("cleanup.policy"))
+      if (rd_kafka_ConfigEntry_name(entry) == std::string_view("cleanup.policy")) {
         policies[topic] = rd_kafka_ConfigEntry_value(entry);
+      }
     }
   }
   return policies;

@@ -59,8 +59,9 @@ absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults
     return rd_kafka_conf_set(conf, name.c_str(), value.c_str(), error.data(), error.size()) ==
            RD_KAFKA_CONF_OK;
   };
-  if (!set("builtin.features", "gzip,snappy,lz4,zstd"))
+  if (!set("builtin.features", "gzip,snappy,lz4,zstd")) {
     return Failure("this librdkafka lacks a codec: {}", error.data());
+  }
   set("bootstrap.servers", settings_.brokers);
   set("client.id", "kith");
   set("socket.nagle.disable", "true");
@@ -116,8 +117,9 @@ absl::StatusOr<std::map<std::string, std::int32_t>> Client::Topics(
   std::map<std::string, std::int32_t> topics;
   for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
     if (std::ranges::find(names, topic.topic) == names.end()) continue;
-    if (topic.err != RD_KAFKA_RESP_ERR_NO_ERROR)
+    if (topic.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       return Explain(fmt::format("looking up {}", topic.topic), topic.err);
+    }
     topics[topic.topic] = topic.partition_cnt;
   }
   return topics;
@@ -149,9 +151,10 @@ absl::StatusOr<Extents> Client::ExtentsOf(const std::map<std::string, std::int32
     const PartitionList list = ToList(questions);
     rd_kafka_resp_err_t error = rd_kafka_offsets_for_times(handle_, list.get(), kRequestMs);
     for (const auto& answer : std::span(list->elems, list->cnt)) {
-      if (error == RD_KAFKA_RESP_ERR_NO_ERROR)
+      if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
         error =
             answer.offset < 0 && !answer.err ? RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE : answer.err;
+      }
       extents[{answer.topic, answer.partition}].*field = answer.offset;
     }
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return Explain("asking for offsets", error);

@@ -53,8 +53,9 @@ absl::Status Consumer::Assign(const Offsets& starts) {
   // A handle that is already connected would not look for the leaders until its next scan, up to
   // a second later. If this fails, that scan still comes.
   const rd_kafka_metadata_t* metadata = nullptr;
-  if (!rd_kafka_metadata(client_->get(), 0, nullptr, &metadata, kSliceMs))
+  if (!rd_kafka_metadata(client_->get(), 0, nullptr, &metadata, kSliceMs)) {
     rd_kafka_metadata_destroy(metadata);
+  }
   return absl::OkStatus();
 }
 
@@ -128,8 +129,9 @@ absl::Status Consumer::ReadAll(const Extents& extents, Broker::Visit visit) {
         }));
     KITH_RETURN_IF_ERROR(client_->Running());
     if (any) heard = std::chrono::steady_clock::now();
-    if (std::chrono::steady_clock::now() - heard > kLongestSilence)
+    if (std::chrono::steady_clock::now() - heard > kLongestSilence) {
       return Unavailable("reading to the end of a topic has stalled");
+    }
   }
   return absl::OkStatus();
 }

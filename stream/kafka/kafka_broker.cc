@@ -35,8 +35,9 @@ class KafkaBroker final : public Broker {
     wanted.insert(wanted.end(), inputs_.begin(), inputs_.end());
     const auto existing = admin_->Topics(wanted, reached_ ? kPatience : kFirstContact);
     // An address that has never answered is likelier wrong than down.
-    if (!reached_ && absl::IsUnavailable(existing.status()))
+    if (!reached_ && absl::IsUnavailable(existing.status())) {
       return Failure("{}", MessageOf(existing.status()));
+    }
     KITH_RETURN_IF_ERROR(existing.status());
     reached_ = true;
     KITH_RETURN_IF_ERROR(CheckExisting(*existing));
@@ -109,8 +110,9 @@ class KafkaBroker final : public Broker {
   const std::string& Name(Topic topic) const { return names_[static_cast<std::size_t>(topic)]; }
 
   TopicPlan PlanOf(Topic topic) const {
-    if (!IsCompacted(topic))
+    if (!IsCompacted(topic)) {
       return {.name = Name(topic), .config = {{"retention.ms", InMilliseconds(days(30))}}};
+    }
     // Without a limit on the lag, an erased profile's old records could stay for ever.
     return {Name(topic),
             topic == Topic::kProgress ? 1 : -1,
@@ -135,9 +137,10 @@ class KafkaBroker final : public Broker {
     if (compacted.empty()) return absl::OkStatus();
     KITH_ASSIGN_OR_RETURN(const auto policies, CleanupPolicies(*admin_, compacted));
     for (const auto& [topic, policy] : policies) {
-      if (policy != "compact")
+      if (policy != "compact") {
         return Failure("{} has cleanup.policy={}, and would lose verdicts. Set it to compact",
                        topic, policy);
+      }
     }
     const auto progress = existing.find(Name(Topic::kProgress));
     if (!missing || progress == existing.end()) return absl::OkStatus();

@@ -44,8 +44,9 @@ absl::Status Producer::Send(const std::string& topic, std::optional<std::string_
                           value ? value->size() : 0, key ? key->data() : nullptr,
                           key ? key->size() : 0, nullptr) != 0) {
     // A refused record does not spoil its transaction, so the caller must not go on.
-    if (const auto error = rd_kafka_last_error(); error != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+    if (const auto error = rd_kafka_last_error(); error != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
       return Explain("writing to " + topic, error);
+    }
     rd_kafka_poll(client_->get(), 2);
     KITH_RETURN_IF_ERROR(client_->Running());
   }
@@ -53,8 +54,9 @@ absl::Status Producer::Send(const std::string& topic, std::optional<std::string_
 }
 
 absl::Status Producer::Flush() {
-  while (rd_kafka_flush(client_->get(), kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR)
+  while (rd_kafka_flush(client_->get(), kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     KITH_RETURN_IF_ERROR(client_->Running());
+  }
   const rd_kafka_resp_err_t error = client_->TakeDeliveryError();
   return error ? Explain("delivering records", error) : absl::OkStatus();
 }

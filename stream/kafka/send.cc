@@ -40,8 +40,9 @@ absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
       event.timed = true;
     }
     KITH_RETURN_IF_ERROR(producer.Send(topic, KeyOf(event), ToMessage(event).SerializeAsString()));
-    if (++sent % kEventsPerProgress == 0)
+    if (++sent % kEventsPerProgress == 0) {
       ShowProgress(fmt::format("sending: {} of {} events", sent, events.size()));
+    }
   }
   KITH_RETURN_IF_ERROR(producer.Flush());
   Log("sent {} {} to {}", sent, sent == 1 ? "event" : "events", topic);

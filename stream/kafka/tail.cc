@@ -17,8 +17,9 @@ absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, boo
   Offsets starts;
   for (const auto& [partition, extent] : extents) starts[partition] = extent.first;
   KITH_RETURN_IF_ERROR(consumer.Assign(starts));
-  while (admin->Running().ok())
+  while (admin->Running().ok()) {
     KITH_RETURN_IF_ERROR(consumer.Poll(std::chrono::milliseconds(200), 10'000, visit));
+  }
   return absl::OkStatus();
 }
 

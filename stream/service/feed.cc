@@ -162,8 +162,9 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record) {
     cursor.last = {record.offset, record.timestamp_ms};
     ++new_records_;
   }
-  if (!record.value || !(is_new || unreported))
+  if (!record.value || !(is_new || unreported)) {
     return absl::OkStatus();  // a tombstone says nothing
+  }
 
   absl::StatusOr<Event> event = Decode(record);
   if (event.ok() && is_new) {
@@ -229,13 +230,15 @@ Offsets Feed::offsets() const {
 
 void Feed::TakeRejections(std::vector<Output>& outputs, v1::ShardProgress& progress) {
   if (!rejects_) return;
-  if (!rejections_.empty())
+  if (!rejections_.empty()) {
     Warn("rejected {} bad records; the rejected topic says why", rejections_.size());
+  }
   std::ranges::move(rejections_, std::back_inserter(outputs));
   rejections_.clear();
   progress.clear_rejected_until();
-  for (const auto& [partition, cursor] : cursors_)
+  for (const auto& [partition, cursor] : cursors_) {
     Add(*progress.mutable_rejected_until(), partition, cursor.rejected_until);
+  }
 }
 
 }  // namespace kith

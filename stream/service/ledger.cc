@@ -68,8 +68,9 @@ absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdict
     const auto& [topic, key] = place;
     std::unique_ptr<Message> value = NewValue(topic);
     if (!Parse(bytes, *value)) return Damaged(topic, "a record is not Kith's");
-    if (topic == Topic::kTies && !verdicts_of->Owns(static_cast<const v1::Tie&>(*value).ego()))
+    if (topic == Topic::kTies && !verdicts_of->Owns(static_cast<const v1::Tie&>(*value).ego())) {
       continue;
+    }
     ledger.verdicts.push_back({topic, key, std::move(value)});
   }
   std::ranges::sort(ledger.verdicts, {},

@@ -59,8 +59,9 @@ absl::StatusOr<Duration> Recovery::AwaitLayout() {
     phase_ = Phase::kFence;
     return 0s;
   }
-  if (!std::exchange(said_waiting_, true))
+  if (!std::exchange(said_waiting_, true)) {
     Log("waiting for --shard 0/{} to start", options_.shard.count);
+  }
   return kLayoutPause;
 }
 
@@ -100,8 +101,9 @@ absl::Status Recovery::FenceNext() {
 
 absl::Status Recovery::Reopen() {
   KITH_ASSIGN_OR_RETURN(const Ledger ledger, Ledger::Read(broker_, std::nullopt));
-  if (!ledger.layout || ledger.layout->open())
+  if (!ledger.layout || ledger.layout->open()) {
     return Unavailable("another shard 0 changed the layout");
+  }
   Commit(ledger.Reopened(options_.shard.count), Phase::kReadBack);
   return absl::OkStatus();
 }
@@ -113,8 +115,9 @@ absl::StatusOr<v1::Layout> Recovery::FirstLayout() {
   layout.set_most_shards(options_.shard.count);
   layout.set_open(true);
   layout.set_json(options_.json);
-  for (const Topic topic : kVerdictTopics)
+  for (const Topic topic : kVerdictTopics) {
     (*layout.mutable_partitions())[NameOf(topic)] = cluster_.partitions[topic];
+  }
   v1::History& history = *layout.mutable_history();
   if (held_) {  // a new prefix for facts that the feed may no longer hold
     history = *held_;

@@ -114,8 +114,9 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
 absl::Status Replica::CatchUp(Time clock) {
   if (!feed_.CaughtUp() || awaits_first_event_) KITH_RETURN_IF_ERROR(Read(clock, kIdleWait));
   if (engine_.state().Backlogged()) engine_.Step(clock);
-  if (MayCommit(clock) && (feed_.has_rejections() || clock - last_commit_ >= kHeartbeat))
+  if (MayCommit(clock) && (feed_.has_rejections() || clock - last_commit_ >= kHeartbeat)) {
     Commit({}, clock);
+  }
   if (!feed_.CaughtUp()) return absl::OkStatus();
 
   if (!progress_.caught_up() && feed_.Empty()) {
@@ -187,8 +188,9 @@ absl::Status Replica::Read(Time clock, Duration wait) {
 }
 
 absl::Status Replica::FinishCommit() {
-  if (!commit_.valid() || commit_.wait_for(0s) != std::future_status::ready)
+  if (!commit_.valid() || commit_.wait_for(0s) != std::future_status::ready) {
     return absl::OkStatus();
+  }
   KITH_RETURN_IF_ERROR(commit_.get());
   if (!committing_.empty()) broker_.ReportLag(std::exchange(committing_, {}));
   return absl::OkStatus();

@@ -70,8 +70,9 @@ class Evaluator {
       text_ += PrecisionRow(NameOf(measure), TryMeasure(state_, egos_, measure));
     }
     Outcomes outcomes = TryFixed("the default model", PartnerModel::Default());
-    if (plan.model && plan.model != PartnerModel::Default())
+    if (plan.model && plan.model != PartnerModel::Default()) {
       outcomes = TryFixed("the given model", plan.model);
+    }
     if (!plan.model) {
       KITH_ASSIGN_OR_RETURN(outcomes, CrossValidate(plan));
     }
@@ -85,9 +86,10 @@ class Evaluator {
   Outcomes TryFixed(std::string_view name, const std::shared_ptr<const PartnerModel>& model) {
     Outcomes outcomes = TryModel(state_, egos_, model);
     text_ += PrecisionRow(name, outcomes);
-    if (WasFittedOn(*model, egos_))
+    if (WasFittedOn(*model, egos_)) {
       notes_ += fmt::format(
           "\nWarning: {} was fitted on some of these labels, which flatters it.\n", name);
+    }
     return outcomes;
   }
 
@@ -105,9 +107,10 @@ class Evaluator {
     }
     std::map<std::string, std::size_t> fold_of;
     for (const std::string& value : values) fold_of[value];
-    if (fold_of.size() < 2)
+    if (fold_of.size() < 2) {
       return Failure("folds need two values of `{}` among the labelled profiles",
                      plan.fold_by.empty() ? "couple" : plan.fold_by);
+    }
     for (std::size_t next = 0; auto& entry : fold_of) entry.second = next++ % plan.folds;
     std::vector<std::size_t> folds;
     for (const std::string& value : values) folds.push_back(fold_of[value]);
@@ -120,8 +123,9 @@ class Evaluator {
     std::array<Outcomes, kRankers.size() + 1> outcomes;  // of each ranker, and of the one chosen
     for (std::size_t fold = 0; fold < tested_.size(); ++fold) {
       std::vector<LabelledEgo> training;
-      for (std::size_t i = 0; i < egos_.size(); ++i)
+      for (std::size_t i = 0; i < egos_.size(); ++i) {
         (fold_of[i] == fold ? tested_[fold] : training).push_back(egos_[i]);
+      }
       std::vector<TrainedModel> models;
       std::vector<Outcomes> tries;
       for (const Ranker ranker : kRankers) {
@@ -131,11 +135,13 @@ class Evaluator {
         tries.push_back(TryModel(state_, tested_[fold], models.back().model));
       }
       tries.push_back(tries[BestValue(models)]);
-      for (std::size_t i = 0; i < tries.size(); ++i)
+      for (std::size_t i = 0; i < tries.size(); ++i) {
         outcomes[i].insert(outcomes[i].end(), tries[i].begin(), tries[i].end());
+      }
     }
-    for (std::size_t i = 0; i < kRankers.size(); ++i)
+    for (std::size_t i = 0; i < kRankers.size(); ++i) {
       text_ += PrecisionRow(fmt::format("trained: {}", kRankerNames[i]), outcomes[i]);
+    }
     text_ += PrecisionRow("what `kith train` would choose", outcomes.back());
     notes_ += fmt::format("\nTrained models were tested in {} folds by {}.\n", tested_.size(),
                           plan.fold_by.empty() ? "couple" : plan.fold_by);
@@ -146,8 +152,9 @@ class Evaluator {
                      const std::function<std::optional<Band>(const LabelledEgo&)>& band_of) {
     std::map<Band, Outcomes> bands;
     for (const Outcome& outcome : outcomes) {
-      if (const auto band = outcome.ego->single() ? std::nullopt : band_of(*outcome.ego))
+      if (const auto band = outcome.ego->single() ? std::nullopt : band_of(*outcome.ego)) {
         bands[*band].push_back(outcome);
+      }
     }
     if (!bands.empty()) text_ += PrecisionHeader(name);
     for (const auto& [band, some] : bands) text_ += PrecisionRow(band.second, some);
@@ -188,8 +195,9 @@ class Evaluator {
       return static_cast<std::size_t>(std::ranges::count_if(outcomes, condition));
     };
     const auto missed_housemate = [&](const Outcome& outcome) {
-      if (outcome.ego->single() || outcome.right() || outcome.best == kNobody)
+      if (outcome.ego->single() || outcome.right() || outcome.best == kNobody) {
         return std::optional<bool>();
+      }
       return labels_.AreHousemates(state_.names()[outcome.ego->id], state_.names()[outcome.best]);
     };
     const std::size_t known =
@@ -217,8 +225,9 @@ class Evaluator {
         "--- |\n",
         CalibrationError(bins));
     for (const CalibrationBin& bin : bins) {
-      if (bin.egos > 0)
+      if (bin.egos > 0) {
         text_ += fmt::format("| {:.3f} | {} | {:.3f} |\n", bin.said, bin.egos, bin.happened);
+      }
     }
   }
 

@@ -50,8 +50,9 @@ std::array<std::uint32_t, kSketchSize> Sketch(std::span<const LabelledEgo> egos)
   least.fill(~std::uint64_t{0});
   for (const LabelledEgo& ego : egos) {
     if (ego.single()) continue;
-    for (std::size_t i = 0; i < kSketchSize; ++i)
+    for (std::size_t i = 0; i < kSketchSize; ++i) {
       least[i] = std::min(least[i], StableHash(std::to_string(ego.couple), i));
+    }
   }
   std::array<std::uint32_t, kSketchSize> sketch{};
   std::ranges::transform(least, sketch.begin(), [](std::uint64_t hash) { return hash & 0xffff; });
@@ -84,8 +85,9 @@ class Trainer {
     KITH_RETURN_IF_ERROR(FitProbability(labelled));
     KITH_ASSIGN_OR_RETURN(const auto first, PartnerModel::From(message_));
     std::vector<double> scores;
-    for (std::size_t row = 0; row < held_out.starts.back(); ++row)
+    for (std::size_t row = 0; row < held_out.starts.back(); ++row) {
       scores.push_back(first->Score(held_out.Row(row)));
+    }
     const double loss = ToShares(held_out, scores) / static_cast<double>(held_out.size());
 
     KITH_RETURN_IF_ERROR(FitRanker(ChoicesOf(coupled), nullptr));
@@ -114,8 +116,9 @@ class Trainer {
     ParallelFor(egos.size(), 16,
                 [&](std::size_t i) { rows[i] = features_.Rows(set_, egos[i].id); });
     Choices choices{.width = FeatureNames(set_).size()};
-    for (std::size_t i = 0; i < egos.size(); ++i)
+    for (std::size_t i = 0; i < egos.size(); ++i) {
       choices.Add(std::exchange(rows[i], {}), lists().Find(egos[i].id, egos[i].partner));
+    }
     return choices;
   }
 
@@ -149,8 +152,9 @@ class Trainer {
     };
     Egos egos = Those(labelled, [&](const LabelledEgo& ego) { return IsRankable(state_, ego); });
     if (const Egos declared = Those(egos, [](const LabelledEgo& ego) { return !ego.from_table; });
-        has_both(declared))
+        has_both(declared)) {
       egos = declared;
+    }
     if (!has_both(egos)) {
       *message_.mutable_has_partner() = PartnerModel::Default()->message().has_partner();
       *message_.mutable_calibration() = PartnerModel::Default()->message().calibration();
@@ -168,9 +172,10 @@ class Trainer {
         Named(LiveFeatures::kEgoNames, std::vector<double>(LiveFeatures::kEgoNames.size()));
     *message_.mutable_calibration() = Named(kCalibrationNames, {0, 1, 0, 0, 0});
     KITH_ASSIGN_OR_RETURN(const Rankings ranked, Rank(egos));
-    for (const LabelledEgo& ego : egos)
+    for (const LabelledEgo& ego : egos) {
       add(LiveFeatures(state_, ego.id).OfEgo(lists().Find(ego.id, ranked[ego.id].best.id)),
           !ego.single());
+    }
     *message_.mutable_has_partner() = Named(
         LiveFeatures::kEgoNames, FitLogistic(std::exchange(rows, {}), std::exchange(outcomes, {})));
 
@@ -181,8 +186,9 @@ class Trainer {
       if (best.chance > 0) add(rankings.CalibrationRow(ego.id, best), best.id == ego.partner);
     }
     const auto right = static_cast<std::size_t>(std::ranges::count(outcomes, true));
-    if (std::min(right, outcomes.size() - right) > 0)
+    if (std::min(right, outcomes.size() - right) > 0) {
       *message_.mutable_calibration() = Named(kCalibrationNames, FitLogistic(rows, outcomes));
+    }
     message_.set_calibrated(true);
     return absl::OkStatus();
   }
@@ -213,8 +219,9 @@ bool WasFittedOn(const PartnerModel& model, std::span<const LabelledEgo> egos) {
   const auto& theirs = model.message().label_sketch();
   const auto ours = Sketch(egos);
   int matches = 0;  // one may be chance, once in a thousand times
-  for (int i = 0; i < std::min<int>(theirs.size(), kSketchSize); ++i)
+  for (int i = 0; i < std::min<int>(theirs.size(), kSketchSize); ++i) {
     matches += theirs[i] == ours[i] ? 1 : 0;
+  }
   return matches >= 2;
 }
 

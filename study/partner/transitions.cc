@@ -22,8 +22,9 @@ void CountEndings(const State& state, const Labels& labels, Transitions& result)
     const ProfileId ego = state.names().Find(entry.first);
     const ProfileId partner = state.names().Find(spell->partner);
     if (!MayHavePartnerVerdict(state.facts(), ego) ||
-        !MayHavePartnerVerdict(state.facts(), partner))
+        !MayHavePartnerVerdict(state.facts(), partner)) {
       continue;
+    }
     const Spell* const later = labels.SpellAt(entry.first, now + kEndingWindow);
     if (!later) continue;  // the declaration was withdrawn, so how it went is unknown
     EndingRate& rate =
@@ -63,8 +64,9 @@ std::optional<Transitions> StudyTransitions(const EventLog& events, const Labels
   };
   if (std::ranges::none_of(labels.spells(), [&](const auto& entry) {
         return std::ranges::any_of(entry.second, moves);
-      }))
+      })) {
     return std::nullopt;
+  }
 
   Transitions result;
   Time next_look = first->stamp.time;
@@ -96,10 +98,12 @@ std::optional<Transitions> StudyTransitions(const EventLog& events, const Labels
       };
       if (!allowed(id) || !allowed(spell.partner)) continue;
       const Time until = spell.until.value_or(Time::max());
-      if (followed(spell.from))
+      if (followed(spell.from)) {
         Seek(by_ego[id], &v1::Change::after, spell.partner, *spell.from, until, result.beginnings);
-      if (followed(spell.until))
+      }
+      if (followed(spell.until)) {
         Seek(by_ego[id], &v1::Change::before, spell.partner, until, Time::max(), result.endings);
+      }
     }
   }
   return result;

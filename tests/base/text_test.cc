@@ -40,8 +40,9 @@ TEST(Time, ReadsSpans) {
   EXPECT_EQ(ParseDuration("1d"), 24h);
   EXPECT_EQ(ParseDuration("1h30m"), 90min);
   EXPECT_EQ(ParseDuration("0"), 0s);
-  for (const char* text : {"5", "-1s", "d", "inf", "nand", "1e9d"})
+  for (const char* text : {"5", "-1s", "d", "inf", "nand", "1e9d"}) {
     EXPECT_EQ(ParseDuration(text), std::nullopt) << text;
+  }
 }
 
 TEST(Text, FoldsCaseAccentsAndSpaces) {

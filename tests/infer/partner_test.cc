@@ -31,8 +31,9 @@ TEST(Measures, GiveThePublishedValues) {
                          const std::vector<double>& values) {
     const std::array measures = {kJaccard,    kNormalised, kParametric,
                                  kRecursive1, kRecursive2, kRecursive3};
-    for (std::size_t i = 0; i < measures.size(); ++i)
+    for (std::size_t i = 0; i < measures.size(); ++i) {
       EXPECT_NEAR(Of(state, u, v, measures[i]), values[i], 1e-6) << u << v << NameOf(measures[i]);
+    }
   };
   expect(bk, "u", "h", {0.333333, 1, 0.258830, 3, 4.28, 46.157817});
   expect(bk, "u", "b", {0.416667, 0.2, 0.1, 1.4, 1.784, 10.843942});
@@ -82,8 +83,9 @@ int Hops(const BitMatrix& rows, Slot s, Slot t, Slot without, Slot also_without 
   for (std::queue<Slot> queue({s}); !queue.empty(); queue.pop()) {
     rows.ForEachTied(queue.front(), [&](Slot next) {
       if (next == without || next == also_without || hops[next] != kFar ||
-          (!direct && queue.front() == s && next == t))
+          (!direct && queue.front() == s && next == t)) {
         return;
+      }
       hops[next] = hops[queue.front()] + 1;
       queue.push(next);
     });
@@ -94,8 +96,9 @@ int Hops(const BitMatrix& rows, Slot s, Slot t, Slot without, Slot also_without 
 // By Menger's theorem: no one node, or the tie itself, separates them.
 bool HaveTwoPaths(const BitMatrix& rows, Slot s, Slot t, Slot without) {
   bool two = Hops(rows, s, t, without, kNoSlot, false) != kFar;
-  for (Slot cut = 0; cut < rows.size(); ++cut)
+  for (Slot cut = 0; cut < rows.size(); ++cut) {
     two &= cut == s || cut == t || Hops(rows, s, t, without, cut) != kFar;
+  }
   return two;
 }
 
@@ -105,8 +108,9 @@ TEST(Measures, OtherDistancesEqualTheirDefinitions) {
     const int size = seed < 55 ? 14 : 80;
     std::string lists;
     for (int i = 0; i < size; ++i) lists += fmt::format("u:{} ", i);
-    for (int i = size * dice.Between(10, 25) / 10; i > 0; --i)
+    for (int i = size * dice.Between(10, 25) / 10; i > 0; --i) {
       lists += fmt::format("{}:{} ", dice.Below(size), dice.Below(size));
+    }
     const State state = StateOf(lists);
     const BitMatrix& rows = state.graph().circle(0).rows();
     TieMeasures measures(state, 0);

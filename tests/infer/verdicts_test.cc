@@ -32,8 +32,9 @@ TEST(Pattern, FollowsTheRule) {
       {{10, 11, 3}, Verdict::less_cohesive_star},
       {{10, 11, 0}, Verdict::powerful_ego},
       {{16, 18, 2}, Verdict::powerful_ego}};
-  for (const auto& [shape, pattern] : cases)
+  for (const auto& [shape, pattern] : cases) {
     EXPECT_EQ(PatternOf(shape), pattern) << shape.friends << "," << shape.ties;
+  }
 
   const State karate = StateOf(kKarate);
   const CircleShape shape = CircleShape::Of(karate.graph().circle(karate.names().Find("0")));
@@ -68,8 +69,9 @@ TEST(Grouping, EqualsTheObviousVersion) {
       for (const auto [a, b, probability] : pairs) {
         const auto sizes =
             std::ranges::count(groups, groups[a]) * std::ranges::count(groups, groups[b]);
-        if (groups[a] != groups[b])
+        if (groups[a] != groups[b]) {
           means[std::minmax(groups[a], groups[b])] += probability / static_cast<double>(sizes);
+        }
       }
       const auto best =
           std::ranges::max_element(means, {}, [](const auto& entry) { return entry.second; });

@@ -54,17 +54,21 @@ TEST(Facts, RecognisesMinorsHoweverTheirAgeIsWritten) {
     const std::optional<int> age = StatedAge::Of({{name, value}}).At(At("2026-06-15"));
     return age ? std::optional(*age < kAdultAge) : std::nullopt;
   };
-  for (const char* age : {"17", "17.9", "17,5", "17 years", "13-17", "<18", "1.7E+01", "under 18"})
+  for (const char* age :
+       {"17", "17.9", "17,5", "17 years", "13-17", "<18", "1.7E+01", "under 18"}) {
     EXPECT_EQ(minor("age", age), true) << age;
-  for (const char* age : {"18", "18.0", "104", "3.4E+01"})
+  }
+  for (const char* age : {"18", "18.0", "104", "3.4E+01"}) {
     EXPECT_EQ(minor("age", age), false) << age;
+  }
   for (const char* date :
        {"2008-06-16", "2008", "2008-06", "16.06.2008", "01/07/2008", "16 June 2008", "20080616",
         "16/06/08", "16-Jun-08", "39615", "14046", "1213574400"}) {
     EXPECT_EQ(minor("birth_date", date), true) << date;
   }
-  for (const char* date : {"2008-06-15", "2007", "2008-02", "01/02/2008", "5/20/92", "33744"})
+  for (const char* date : {"2008-06-15", "2007", "2008-02", "01/02/2008", "5/20/92", "33744"}) {
     EXPECT_EQ(minor("birth_date", date), false) << date;
+  }
   EXPECT_EQ(minor("age", "n/a"), std::nullopt);
 }
 

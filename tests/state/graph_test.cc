@@ -15,8 +15,9 @@ std::map<std::string, double> Recursive(const State& state, const std::string& n
   const auto friends = state.graph().lists()[ego];
   TieMeasures measures(state, ego);
   std::map<std::string, double> by_name;
-  for (Slot slot = 0; slot < friends.size(); ++slot)
+  for (Slot slot = 0; slot < friends.size(); ++slot) {
     by_name[state.names()[friends[slot].id]] = measures[Measure::kRecursive3][slot];
+  }
   return by_name;
 }
 
@@ -131,8 +132,9 @@ TEST(Graph, WideCirclesAreExactWithEveryInstructionSet) {
         recursive.push_back(Recursive(state, "0"));
       }
       EXPECT_TRUE(recursive[0] == recursive[1]) << "the last bits depend on the history";
-      for (const auto& [name, score] : expected_recursive)
+      for (const auto& [name, score] : expected_recursive) {
         EXPECT_NEAR(recursive[0].at(name), score, 1e-9 * score);
+      }
     }
     hwy::SetSupportedTargetsForTest(0);
   }

@@ -132,8 +132,9 @@ TEST(Csv, AFormulaStaysTextAndReadsBackExactly) {
   Dice dice(1);
   for (int i = 0; i < 5'000; ++i) {
     std::string text;
-    for (int size = dice.Between(1, 4); size > 0; --size)
+    for (int size = dice.Between(1, 4); size > 0; --size) {
       text += dice.Pick(std::string("'=-+@1a ,\"\t;"));
+    }
     CsvParser parser(',');
     ASSERT_TRUE(parser.Feed(CsvCell(text) + ",end").value()) << text;
     ASSERT_THAT(parser.cells(), testing::ElementsAre(text, "end"));

@@ -218,9 +218,10 @@ class Households : public testing::Test, public Driver {
   Households() : Driver({.partners = false, .patterns = false}) {}
 
   void LoadAmongStrangers(std::vector<std::string> lines) {
-    for (int i = 0; i < 300; ++i)
+    for (int i = 0; i < 300; ++i) {
       lines.push_back(
           Resident(fmt::format("n{}", i), fmt::format("Name{}", i), fmt::format("{} Far Way", i)));
+    }
     Load(script()(lines));
   }
 };

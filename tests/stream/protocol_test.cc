@@ -80,23 +80,29 @@ class History {
     const double kind = dice_.Uniform();
     std::string body = fmt::format("'friendship_{}':{{'a':'{}','b':'{}'}}",
                                    kind < 0.5 ? "created" : "removed", id, other);
-    if (kind > 0.65)
+    if (kind > 0.65) {
       body = fmt::format(
           "'profile_created':{{'id':'{0}','attributes':{{'x':'{1}','y':'{1}','z':'{2}'}}}}", id,
           home, home + dice_.Below(2));
-    if (kind > 0.78)
+    }
+    if (kind > 0.78) {
       body = fmt::format("'interaction':{{'a':'{}','b':'{}'}}", Name(home % 4), Name(home % 4 ^ 1));
-    if (kind > 0.90)
+    }
+    if (kind > 0.90) {
       body = fmt::format("'relationship_declared':{{'id':'{}','status':{},'partner':'{}'}}", id,
                          dice_.Below(4), other);
-    if (kind > 0.91)
+    }
+    if (kind > 0.91) {
       body = "'relationship_declared':{'id':'person-00','status':4,'partner':'person-01'}";
-    if (kind > 0.925)
+    }
+    if (kind > 0.925) {
       body = fmt::format("'household_declared':{{'id':'{}','household':'{}'}}", id,
                          dice_.Pick(std::array{"", "h"}));
+    }
     if (kind > 0.94) body = "'bad':1";
-    if (kind > 0.97)
+    if (kind > 0.97) {
       body = fmt::format("'consent_changed':{{'id':'{}','allowed':{}}}", id, dice_.Chance(0.5));
+    }
     if (kind > 0.99) body = fmt::format("'profile_deleted':{{'id':'{}'}}", id);
     if (kind > 0.97) witness_.withheld.insert(id);
     if (kind > 0.99) erased_.insert(id);
@@ -125,14 +131,16 @@ class History {
     const auto process = std::next(processes_.begin(), dice_.Below(processes_.size()));
     if (what < 0.4) return Abandon(*process);
     if (what < 0.55) backups_.push_back(*process->disk);
-    if (what > 0.85)
+    if (what > 0.85) {
       *process->disk = backups_.empty() || dice_.Chance(0.5) ? MemoryDisk() : dice_.Pick(backups_);
+    }
     Kill(process);
   }
 
   void Abandon(Process& process) {
-    if (!std::exchange(process.stray, true))
+    if (!std::exchange(process.stray, true)) {
       disks_[process.index] = std::make_shared<MemoryDisk>(*process.disk);
+    }
   }
 
   void Kill(std::list<Process>::iterator process) {
@@ -144,8 +152,9 @@ class History {
     for (std::uint32_t index = 0; index < options_.engine.shard.count; ++index) {
       if (std::ranges::any_of(processes_, [&](const Process& process) {
             return process.index == index && !process.stray;
-          }))
+          })) {
         continue;
+      }
       if (!disks_[index]) disks_[index] = std::make_shared<MemoryDisk>();
       Process& process = processes_.emplace_back(
           Process{index, false, disks_[index], kafka_.Connect(index), nullptr});
@@ -170,8 +179,9 @@ class History {
       if (dice_.Chance(0.7)) kafka_.FinishATransaction();
     }
     for (; !jobs_.empty() && dice_.Chance(0.5); jobs_.pop_front()) jobs_.front()();
-    for (; seen_ < kafka_.committed.size(); ++seen_)
+    for (; seen_ < kafka_.committed.size(); ++seen_) {
       KITH_RETURN_IF_ERROR(witness_.See(kafka_.committed[seen_]));
+    }
     return absl::OkStatus();
   }
 
@@ -190,12 +200,14 @@ class History {
   }
 
   absl::Status CheckTheEnd() {
-    if (witness_.rejections != bad_)
+    if (witness_.rejections != bad_) {
       return Failure("{} rejections for {} bad records", witness_.rejections.size(), bad_.size());
+    }
     for (const std::string& id : erased_) {
       for (const auto& [place, bytes] : witness_.live) {
-        if (bytes.find(id) != std::string::npos)
+        if (bytes.find(id) != std::string::npos) {
           return Failure("{} of {} names the erased {}", NameOf(place.first), place.second, id);
+        }
       }
       for (const Process& process : processes_) {
         if (process.disk->Holds(id)) return Failure("a disk holds the erased {}", id);
@@ -222,8 +234,9 @@ class History {
     engine.Resume({}, clock_);
     engine.Adopt(ComputeFit(engine.TakeSnapshot()));
     Live live;
-    for (const Output& output : engine.Publish({.announce = false}))
+    for (const Output& output : engine.Publish({.announce = false})) {
       live[{output.topic, output.key}] = output.value->SerializeAsString();
+    }
     return live;
   }
 
@@ -232,8 +245,9 @@ class History {
     std::map<std::string, std::string> first_members;
     for (auto& [place, value] : live) {
       value = SubjectOf(place.first, value);
-      if (place.first == Topic::kHouseholds)
+      if (place.first == Topic::kHouseholds) {
         value = first_members.try_emplace(value, place.second).first->second;
+      }
     }
     return live;
   }
@@ -274,8 +288,9 @@ TEST(Protocol, FailsWithoutTheFenceOrTheReadBack) {
   SetLogStyle(LogStyle::kSilent);
   for (const Flaw flaw : {Flaw::kNoFencing, Flaw::kNoReadBack}) {
     int failures = 0;
-    for (std::uint64_t seed = 0; seed < 40; ++seed)
+    for (std::uint64_t seed = 0; seed < 40; ++seed) {
       failures += History(seed, flaw).Run().ok() ? 0 : 1;
+    }
     EXPECT_GT(failures, 10);
   }
 }

@@ -17,8 +17,9 @@ std::string Story(const TownOptions& options) {
 TEST(Town, ASeedDecidesEverything) {
   EXPECT_TRUE(Story({.people = 50, .seed = 1}) == Story({.people = 50, .seed = 1}));
   EXPECT_FALSE(Story({.people = 50, .seed = 1}) == Story({.people = 50, .seed = 2}));
-  for (std::uint32_t people = 1; people < 8; ++people)
+  for (std::uint32_t people = 1; people < 8; ++people) {
     EXPECT_NE(Story({.people = people, .seed = people}), "");
+  }
 }
 
 TEST(Town, IsBelievable) {

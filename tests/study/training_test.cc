@@ -100,9 +100,10 @@ TEST(Training, ShardsStepByStepAgreeWithOneBatch) {
     const Names& names = engine.state().names();
     for (const ProfileId id : names.Sorted()) {
       const auto& verdict = (*engine.partners())[id];
-      if (verdict)
+      if (verdict) {
         all[names[id]] = {verdict->named() == kNobody ? "" : names[verdict->named()],
                           verdict->probability};
+      }
     }
   };
   for (const auto& model :

@@ -30,8 +30,9 @@ class FakeKafka::Connection final : public Broker {
     for (const auto& transaction : kafka_.committed) {
       for (const auto& [topic, key, value] : transaction) {
         const bool skipped = kafka_.flaw_ == Flaw::kNoReadBack && key != "layout";
-        if (!skipped && std::ranges::count(topics, topic) > 0)
+        if (!skipped && std::ranges::count(topics, topic) > 0) {
           KITH_RETURN_IF_ERROR(visit(topic, key, value));
+        }
       }
     }
     return absl::OkStatus();
@@ -57,8 +58,9 @@ class FakeKafka::Connection final : public Broker {
   absl::StatusOr<Extents> DescribeInput() override {
     KITH_RETURN_IF_ERROR(kafka_.Fault());
     Extents extents;
-    for (const auto& log : kafka_.input)
+    for (const auto& log : kafka_.input) {
       extents[{"events", static_cast<int>(extents.size())}] = {0, std::ssize(log)};
+    }
     return extents;
   }
 
@@ -80,8 +82,9 @@ class FakeKafka::Connection final : public Broker {
                                     .timestamp_ms = 4'000'000'000'000 + next,
                                     .value = log[next]}));
       }
-      if (next == std::ssize(log))
+      if (next == std::ssize(log)) {
         KITH_RETURN_IF_ERROR(visit({.partition = partition, .offset = next, .at_end = true}));
+      }
     }
     return kafka_.Fault();
   }

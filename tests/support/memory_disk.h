@@ -41,8 +41,9 @@ class MemoryDisk final : public Disk {
   bool Holds(std::string_view text) const {
     for (const Entries& version : versions_) {
       for (const auto& [key, value] : version) {
-        if (key.find(text) != std::string::npos || value.find(text) != std::string::npos)
+        if (key.find(text) != std::string::npos || value.find(text) != std::string::npos) {
           return true;
+        }
       }
     }
     return false;

@@ -30,8 +30,9 @@ std::vector<std::pair<std::string, std::string>> DispersedPairs(const Lists& cir
   std::vector<std::pair<std::string, std::string>> pairs;
   for (const std::string& s : circle.at(v)) {
     for (const std::string& t : circle.at(v)) {
-      if (s < t && !circle.at(s).contains(t) && Both(circle.at(s), circle.at(t)).size() == 1)
+      if (s < t && !circle.at(s).contains(t) && Both(circle.at(s), circle.at(t)).size() == 1) {
         pairs.emplace_back(s, t);
+      }
     }
   }
   return pairs;
@@ -43,8 +44,9 @@ void Model::Apply(const Event& event) {
   using enum Event::Kind;
   if (event.kind == kProfileDeleted) erased_.emplace(event.id);
   if ((event.kind != kFriendshipCreated && event.kind != kFriendshipRemoved) ||
-      event.id == event.other)
+      event.id == event.other) {
     return;
+  }
   auto& fact = friendships_[{std::string(std::min(event.id, event.other)),
                              std::string(std::max(event.id, event.other))}];
   fact = std::max(fact, {event.stamp, event.kind == kFriendshipCreated});

@@ -27,8 +27,9 @@ std::string SubjectOf(Topic topic, const std::string& bytes) {
 
 absl::Status Witness::See(const std::vector<Record>& transaction) {
   const auto progress = As<v1::Progress>(transaction.back().value.value_or(""));
-  if (transaction.back().topic != Topic::kProgress)
+  if (transaction.back().topic != Topic::kProgress) {
     return Failure("a transaction has no progress record");
+  }
   if (!progress.has_shard()) return absl::OkStatus();
   const bool news =
       std::exchange(caught_up_[{transaction.back().key, progress.shard().generation()}],
@@ -36,8 +37,9 @@ absl::Status Witness::See(const std::vector<Record>& transaction) {
 
   for (std::size_t i = 0; i + 1 < transaction.size(); ++i) {
     const Record& record = transaction[i];
-    if (record.topic == Topic::kChanges)
+    if (record.topic == Topic::kChanges) {
       return Failure("a change of {} comes without its verdict", record.key);
+    }
     if (record.topic == Topic::kRejected) {
       const auto rejection = As<v1::Rejection>(*record.value);
       rejections.emplace(rejection.partition(), rejection.offset());
@@ -60,8 +62,9 @@ absl::Status Witness::SeeVerdict(const Record& record, const Record* next, bool 
   const std::string old_bytes = live[{topic, key}];
   live[{topic, key}] = value.value_or("");
   if (!value) live.erase({topic, key});
-  if (old_bytes == value.value_or(""))
+  if (old_bytes == value.value_or("")) {
     return Failure("{} of {} is published again unchanged", NameOf(topic), key);
+  }
   const std::string before = SubjectOf(topic, old_bytes);
   const std::string after = SubjectOf(topic, value.value_or(""));
 
@@ -71,21 +74,25 @@ absl::Status Witness::SeeVerdict(const Record& record, const Record* next, bool 
     const bool moved = before != after || change.kind() == v1::Change::relationship_declared ||
                        change.kind() == v1::Change::relationship_at_risk;
     kinds.insert(change.kind());
-    if (next->key == key && change.before() == before && change.after() == after && moved)
+    if (next->key == key && change.before() == before && change.after() == after && moved) {
       return absl::OkStatus();
+    }
     return Failure("{} went from '{}' to '{}', and its change says {}", key, before, after,
                    change.ShortDebugString());
   }
   if (!news || before == after || topic == Topic::kTies || withheld.contains(key) ||
-      withheld.contains(before))
+      withheld.contains(before)) {
     return absl::OkStatus();
+  }
   if (topic == Topic::kPatterns && before.empty()) return absl::OkStatus();
   if (topic == Topic::kHouseholds) {
     const auto is_withheld = [&](const std::string& id) { return withheld.contains(id); };
-    if (std::ranges::any_of(As<v1::HouseholdVerdict>(old_bytes).housemates(), is_withheld))
+    if (std::ranges::any_of(As<v1::HouseholdVerdict>(old_bytes).housemates(), is_withheld)) {
       return absl::OkStatus();
-    if (before.empty() && As<v1::HouseholdVerdict>(*value).housemates().empty())
+    }
+    if (before.empty() && As<v1::HouseholdVerdict>(*value).housemates().empty()) {
       return absl::OkStatus();
+    }
   }
   return Failure("{} of {} went from '{}' to '{}' with no change record", NameOf(topic), key,
                  before, after);
