@@ -50,7 +50,7 @@ kith_folder(base
   PRIVATE absl::time simdjson::simdjson spdlog::spdlog TBB::tbb PkgConfig::libutf8proc PkgConfig::libxxhash)
 kith_folder(state
   PUBLIC kith_base kith_proto
-  PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
+  PRIVATE hwy::hwy hwy::hwy_contrib RocksDB::rocksdb-shared PkgConfig::libsodium)
 target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
 kith_folder(infer PUBLIC kith_state PRIVATE Eigen3::Eigen Spectra::Spectra)
 # The default model becomes a string in the program.

@@ -8,7 +8,6 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <rocksdb/db.h>
-#include <rocksdb/memtablerep.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/sst_file_writer.h>
 
@@ -101,9 +100,8 @@ class RocksDisk final : public Disk {
 
     rocksdb::Options options = StoreOptions();
     options.create_if_missing = true;
-    // Kith reads the store only when it starts, so sorting can wait for the flush.
-    options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
-    options.allow_concurrent_memtable_write = false;
+    options.allow_concurrent_memtable_write =
+        false;  // so each insert starts where the last one was
     rocksdb::DB* db = nullptr;
     KITH_RETURN_IF_ERROR(Explain(rocksdb::DB::Open(options, folder_, &db), folder_));
     db_.reset(db);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include <hwy/contrib/sort/vqsort.h>
+
 namespace kith {
 namespace {
 
@@ -183,15 +185,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   const auto fill = [&](Disk::Put put) {
     put(Packed(kHeader).view(), header.SerializeAsString());
     for (const ErasureHash& hash : journal_.erasures) put(Packed(kErased, hash).view(), "");
-    for (const auto& [pair, fact] : journal_.friendships) {
-      const Packed key(kFriendship, Swapped(pair));
-      if (!fact) {
-        put(key.view(), std::nullopt);
-        continue;
-      }
-      const std::uint64_t position = 2 * fact->stamp().position + (fact->present ? 1 : 0);
-      put(key.view(), Packed(Nanos(fact->time), position).view());
-    }
+    PutFriendships(put);
     for (const auto& [stamp, interaction] : journal_.interactions) {
       const Packed key(kInteraction, Swapped(static_cast<std::uint64_t>(Nanos(stamp.time))),
                        Swapped(stamp.position));
@@ -210,6 +204,26 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   KITH_RETURN_IF_ERROR(disk_.Write(fill, sync));
   journal_.Clear();
   return absl::OkStatus();
+}
+
+// Each once, and in the order of their keys, which RocksDB takes several times as fast.
+void FactStore::PutFriendships(Disk::Put put) {
+  constexpr std::size_t kLookAhead = 16;
+  std::vector<std::uint64_t>& pairs = journal_.friendships;
+  hwy::Sorter()(pairs.data(), pairs.size(), hwy::SortAscending());
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (i + kLookAhead < pairs.size()) facts_.friendships_.prefetch(pairs[i + kLookAhead]);
+    const Packed key(kFriendship, Swapped(pairs[i]));
+    const auto found = facts_.friendships_.find(pairs[i]);
+    if (found == facts_.friendships_.end()) {
+      put(key.view(), std::nullopt);
+      continue;
+    }
+    const FriendshipFact& fact = found->second;
+    put(key.view(),
+        Packed(Nanos(fact.time), 2 * fact.stamp().position + (fact.present ? 1 : 0)).view());
+  }
 }
 
 absl::Status FactStore::Purge(const v1::StoreHeader& header) {

@@ -40,6 +40,7 @@ class FactStore {
 
  private:
   absl::Status LoadEntry(std::string_view key, std::string_view value, v1::StoreHeader& header);
+  void PutFriendships(Disk::Put put);
   bool LoadProfile(ProfileId id, std::string_view value);
 
   Disk& disk_;

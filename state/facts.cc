@@ -179,7 +179,7 @@ void Facts::FlushFriendships() {
       changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), fact.present ? 1 : -1});
     }
     known = fact;
-    if (journal_) journal_->friendships.emplace_back(pair, fact);
+    if (journal_) journal_->friendships.push_back(pair);
   }
   pending_.clear();
 }
@@ -202,7 +202,7 @@ void Facts::SweepErased() {
   };
   absl::erase_if(friendships_, [&](const auto& entry) {
     if (!gone(FirstOf(entry.first), SecondOf(entry.first))) return false;
-    if (journal_) journal_->friendships.emplace_back(entry.first, std::nullopt);
+    if (journal_) journal_->friendships.push_back(entry.first);
     return true;
   });
   interactions_.DropIf([&](const Interaction& entry) { return gone(entry.from, entry.to); },

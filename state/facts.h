@@ -46,10 +46,10 @@ struct FactChanges {
   void Clear();
 };
 
-// What the store has yet to be told. An empty value means that the record is gone.
+// What the store has yet to be told. An empty interaction is one that is gone.
 struct Journal {
   ProfileSet profiles;
-  std::vector<std::pair<std::uint64_t, std::optional<FriendshipFact>>> friendships;
+  std::vector<std::uint64_t> friendships;  // pairs, with repeats
   std::vector<std::pair<Stamp, std::optional<Interaction>>> interactions;
   std::vector<ErasureHash> erasures;
 

@@ -70,9 +70,18 @@ Precision PrecisionAtOne(const Outcomes& outcomes) {
   }
   double squares = 0;
   for (const auto& [couple, residual] : residuals) squares += residual * residual;
-  const double reach = 1.96 * std::sqrt(squares) / egos;
-  precision.low = std::max(0.0, precision.mean - reach);
-  precision.high = std::min(1.0, precision.mean + reach);
+
+  // Wilson's interval, for as many independent trials as would vary this much.
+  constexpr double kZ = 1.96;
+  const double spread = precision.mean * (1 - precision.mean);
+  const double trials = squares > 1e-9
+                            ? spread * egos * egos / squares
+                            : static_cast<double>(std::max<std::size_t>(residuals.size(), 1));
+  const double pull = kZ * kZ / trials;
+  const double centre = (precision.mean + pull / 2) / (1 + pull);
+  const double reach = kZ * std::sqrt((spread + pull / 4) / trials) / (1 + pull);
+  precision.low = std::max(0.0, centre - reach);
+  precision.high = std::min(1.0, centre + reach);
   return precision;
 }
 

@@ -44,6 +44,16 @@ TEST(Outcomes, EqualScoresShareTheCredit) {
   EXPECT_DOUBLE_EQ(PrecisionAtOne(TryMeasure(bk, egos, std::nullopt)).mean, 1.0 / 11);
 }
 
+TEST(Outcomes, OneHitProvesLittle) {
+  const State bk = StateOf(kBk);
+  const Labels labels = Labels::Of(
+      Script()({"{'relationship_declared':{'id':'u','status':'married','partner':'h'}}"}));
+  const std::vector<LabelledEgo> egos = labels.Egos(bk);
+  const Precision precision = PrecisionAtOne(TryMeasure(bk, egos, Measure::kDispersion));
+  EXPECT_EQ(precision.mean, 1);
+  EXPECT_NEAR(precision.low, 0.2065, 1e-4);
+}
+
 TEST(Labels, UndeclaredIsUnknownAndNotSingle) {
   const Labels labels =
       Labels::Of(Script()({"{'relationship_declared':{'id':'a','status':'married','partner':'b'}}",
