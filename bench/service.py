@@ -159,7 +159,7 @@ def main(folder: Path) -> None:
         print_ratio("Seconds to restart after SIGTERM, beside the first catch-up", first, stopped)
 
         bare_serve = str(ROOT / "build" / "bare_serve")
-        bare, whole = medians(5, lambda: [bench.throughput(bare_serve), bench.throughput(KITH)])
+        bare, whole = medians(3, lambda: [bench.throughput(bare_serve), bench.throughput(KITH)])
         print_ratio(
             "Million events a second, beside no transactions or store", bare / 1e6, whole / 1e6
         )

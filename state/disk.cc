@@ -8,6 +8,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <rocksdb/db.h>
+#include <rocksdb/memtablerep.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/sst_file_writer.h>
 
@@ -100,8 +101,9 @@ class RocksDisk final : public Disk {
 
     rocksdb::Options options = StoreOptions();
     options.create_if_missing = true;
-    options.allow_concurrent_memtable_write =
-        false;  // so each insert starts where the last one was
+    // Kith reads the store only when it starts, so merging the batches can wait for the flush.
+    options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
+    options.allow_concurrent_memtable_write = false;
     rocksdb::DB* db = nullptr;
     KITH_RETURN_IF_ERROR(Explain(rocksdb::DB::Open(options, folder_, &db), folder_));
     db_.reset(db);

@@ -206,7 +206,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   return absl::OkStatus();
 }
 
-// Each once, and in the order of their keys, which RocksDB takes several times as fast.
+// Each once, and in the order of their keys, which spares RocksDB's own sort its cache misses.
 void FactStore::PutFriendships(Disk::Put put) {
   constexpr std::size_t kLookAhead = 16;
   std::vector<std::uint64_t>& pairs = journal_.friendships;
