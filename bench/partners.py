@@ -61,7 +61,7 @@ def simulate(folder: Path, seed: int, *options: object) -> dict[str, Path]:
 
 
 def towns(folder: Path) -> None:
-    curves = {}
+    curves: dict[str, list[tuple[float, float]]] = {}
     for seed in UNSEEN_SEEDS:
         for name, events in simulate(folder, seed).items():
             truth = [folder / "declarations.jsonl", "--households", folder / "households.csv"]
@@ -158,7 +158,8 @@ def plot(curves: dict[str, list[tuple[float, float]]]) -> str:
         parts.append(
             f'<text x="70" y="{40 + 18 * row}" fill="{colour}">Simulated town, {name}</text>'
         )
-    frame = 'xmlns="http://www.w3.org/2000/svg" width="400" height="390" font-family="sans-serif" font-size="12"'
+    frame = 'xmlns="http://www.w3.org/2000/svg" width="400" height="390"'
+    frame += ' font-family="sans-serif" font-size="12"'
     return f"<svg {frame}>\n" + "\n".join(parts) + "\n</svg>\n"
 
 
