@@ -17,8 +17,8 @@ bool Interactions::Add(Stamp stamp, const Interaction& interaction, ProfileSet& 
   const std::size_t before = log_.size();
   if (Within(stamp.time, kWindows.size() - 1)) log_.try_emplace(log_.end(), stamp, interaction);
   if (log_.size() == before) return false;
-  for (std::size_t window = kWindows.size(); window-- > 0 && Within(stamp.time, window);) {
-    Count(interaction, window, 1, moved);
+  for (std::size_t window = kWindows.size(); window-- > 0;) {
+    if (Within(stamp.time, window)) Count(interaction, window, 1, moved);
   }
   return true;
 }

@@ -33,7 +33,7 @@ float Weigh(const std::array<float, kSize>& row, const float* weights) {
 }  // namespace
 
 Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
-  constexpr float kScale = 1 << 30;
+  constexpr float kScale = 0x1p30F;
   std::int64_t total = 0;  // in fixed point
   for (const float score : scores) {
     if (score > top_ - kNegligible) {

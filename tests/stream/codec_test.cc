@@ -39,8 +39,10 @@ TEST(Decoder, AgreesWithProtobufInEveryForm) {
     ASSERT_TRUE(JsonStringToMessage(json, &expected).ok()) << json;
     const std::string binary = expected.SerializeAsString();
     const std::string frame = "\0\0\0\0\7"s;
-    for (const std::string& record : {json, binary, frame + json, frame + '\0' + binary,
-                                      frame + "\2\2" + binary, ToJson(expected)}) {
+    const std::string first_message = frame + '\0';
+    const std::string second_message = frame + "\2\2";
+    for (const std::string& record : {json, binary, frame + json, first_message + binary,
+                                      second_message + binary, ToJson(expected)}) {
       const absl::StatusOr<Event> event = decoder.FromRecord(record);
       ASSERT_EQ(event.status(), absl::OkStatus()) << json;
       EXPECT_TRUE(MessageDifferencer::Equals(ToMessage(*event), expected)) << json;
