@@ -164,7 +164,6 @@ class RocksDisk final : public Disk {
     db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &tabled);
     if (logged < kShortLogBytes + tabled / 4) return rocksdb::Status::OK();
     rocksdb::FlushOptions options;
-
     options.allow_write_stall = true;
     return db_->Flush(options);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/exact_sum.h"
 #include "base/parallel.h"
 #include "infer/partner/live_features.h"
 #include "infer/partner/measures.h"
@@ -48,17 +49,6 @@ std::vector<float> Joined(const Table& rows) {
   for (const std::vector<float>& row : rows) joined.insert(joined.end(), row.begin(), row.end());
   return joined;
 }
-
-// A sum of fractions in fixed point, which is the same in any order.
-class ExactSum {
- public:
-  void Add(double term) { total_ += static_cast<std::int64_t>(term * kScale); }
-  double value() const { return static_cast<double>(total_) / kScale; }
-
- private:
-  static constexpr double kScale = 1 << 30;
-  std::int64_t total_ = 0;
-};
 
 std::array<double, kOfCommonFriends.size()> OfCommonFriends(const Graph& graph, ProfileId ego,
                                                             ProfileId other) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/exact_sum.h"
 #include "base/parallel.h"
 #include "infer/partner/measures.h"
 #include "kith/v1/events.pb.h"
@@ -33,14 +34,11 @@ float Weigh(const std::array<float, kSize>& row, const float* weights) {
 }  // namespace
 
 Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
-  constexpr float kScale = 0x1p30F;
-  std::int64_t total = 0;  // in fixed point
+  ExactSum total;
   for (const float score : scores) {
-    if (score > top_ - kNegligible) {
-      total += static_cast<std::int64_t>(std::exp(score - top_) * kScale);
-    }
+    if (score > top_ - kNegligible) total.Add(std::exp(score - top_));
   }
-  total_ = static_cast<double>(total) / kScale;
+  total_ = total.value();
 }
 
 double Softmax::Share(float score) const { return std::exp(score - top_) / total_; }

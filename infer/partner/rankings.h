@@ -58,7 +58,8 @@ class Rankings {
   // Calls `stale` with each ego whose ranking the step may have moved.
   void Notice(const StepChanges& changes, Visit stale);
   // Brings up to date these egos' rankings, and those of the candidates that they ask, on all
-  // cores. Calls moved(ego, candidate) where what `candidate` would tell `ego` has changed.
+  // cores. Calls moved(ego, candidate) where what `candidate` would tell `ego`, one of this
+  // shard's, has changed.
   void Refresh(std::span<const ProfileId> egos,
                absl::FunctionRef<void(ProfileId, ProfileId)> moved);
   // Stops tracking another shard's ego if nobody here asks it any more.

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "infer/partner/model.h"
+
 namespace kith {
 namespace {
 
@@ -25,6 +27,10 @@ std::uint32_t Murmur2(std::string_view key) {
 }
 
 }  // namespace
+
+const std::shared_ptr<const PartnerModel>& EngineOptions::ModelInUse() const {
+  return model ? model : PartnerModel::Default();
+}
 
 bool Shard::Owns(std::string_view id) const {
   return count == 1 || (Murmur2(id) & 0x7fffffff) % count == index;

@@ -42,6 +42,7 @@ struct EngineOptions {
   Duration hold{};
   Shard shard{};
 
+  const std::shared_ptr<const PartnerModel>& ModelInUse() const;
   bool NeedsCircles() const { return partners || patterns || ties || publish_ties; }
 };
 

@@ -14,7 +14,7 @@ using Kind = PartnerVerdict::Kind;
 PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options)
     : Publisher(Topic::kPartners, state, options),
       watches_(options.publish_at_risk),
-      rankings_(state, options.model ? options.model : PartnerModel::Default()),
+      rankings_(state, options.ModelInUse()),
       entries_(state.names().size()) {}
 
 bool PartnerPublisher::Restore(const Message& value) {
@@ -51,7 +51,7 @@ void PartnerPublisher::Mark(const StepChanges& changes) {
 
 void PartnerPublisher::Prepare(std::span<const ProfileId> ids) {
   rankings_.Refresh(ids, [&](ProfileId ego, ProfileId candidate) {
-    if (state().Owns(ego)) Dirty(ego, std::max(Dirt::kModel, dirty()[candidate]));
+    Dirty(ego, std::max(Dirt::kModel, dirty()[candidate]));
   });
 }
 

@@ -28,11 +28,10 @@ constexpr Duration kLongestFirstBurst = 10s;
 
 // All that can change a verdict while the facts stay the same.
 std::string SettingsOf(const EngineOptions& options) {
-  const auto& model = options.model ? options.model : PartnerModel::Default();
   return fmt::format(
       "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
-      KITH_VERSION, model->fingerprint(), options.margin, options.max_ego, options.opt_in,
-      options.partners, options.households, options.patterns);
+      KITH_VERSION, options.ModelInUse()->fingerprint(), options.margin, options.max_ego,
+      options.opt_in, options.partners, options.households, options.patterns);
 }
 
 }  // namespace

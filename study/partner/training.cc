@@ -73,8 +73,7 @@ class Trainer {
     if (coupled.size() < kFewestExamples || tested.empty() || tested.size() == coupled.size()) {
       return Failure(
           "only {} labelled profiles have their partner as a friend: give more with --couples, or "
-          "as "
-          "relationship_declared events",
+          "as relationship_declared events",
           coupled.size());
     }
     if (set_ == FeatureSet::kFull) features_.Prepare(Ids(coupled));
