@@ -16,8 +16,8 @@ class BackupCommand final : public Command {
   std::string state_, out_;
 };
 
+const Listed<BackupCommand> kListed(50, "backup",
+                                    "Copy a state folder into one file, even while it is in use");
+
 }  // namespace
-
-std::unique_ptr<Command> NewBackupCommand() { return std::make_unique<BackupCommand>(); }
-
 }  // namespace kith

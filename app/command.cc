@@ -1,16 +1,11 @@
 #include "app/command.h"
 
 #include <csignal>
-#include <map>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
-#include "base/memory.h"
 #include "base/parallel.h"
-#include "base/text.h"
-#include "stream/engine/options.h"
-#include "stream/files/event_files.h"
 #include "stream/kafka/settings.h"
 #include "study/town.h"
 
@@ -18,77 +13,12 @@ namespace kith {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-constexpr std::size_t kMaxEigenvectors = 2'000;
-
-void DeclareOnly(Flags& flags, EngineOptions& options) {
-  const auto parse = [&options, first = true](const std::string& list) mutable {
-    if (std::exchange(first, false)) {
-      options.ties = options.partners = options.households = options.patterns = options.spectrum =
-          false;
-    }
-    const std::map<std::string, bool*> parts = {{"ties", &options.ties},
-                                                {"partners", &options.partners},
-                                                {"households", &options.households},
-                                                {"patterns", &options.patterns},
-                                                {"eigenvalues", &options.spectrum}};
-    for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
-      const auto part = parts.find(Keyword(word));
-      if (part == parts.end()) {
-        return WrongCall("expected some of ties, partners, households, patterns, eigenvalues");
-      }
-      *part->second = true;
-    }
-    return absl::OkStatus();
-  };
-  flags
-      .Add("--only", "LIST", "Compute only these: ties,partners,households,patterns,eigenvalues",
-           parse)
-      .Repeated();
-}
 
 }  // namespace
 
-void DeclareFiles(Flags& flags, EventFiles& input) {
-  const auto files = [&](std::string name, FileRole role, std::string help) -> Flag& {
-    return flags
-        .Add(std::move(name), "FILE", std::move(help),
-             [&input, role](const std::string& path) {
-               input.files.push_back({path, role});
-               return absl::OkStatus();
-             })
-        .Repeated();
-  };
-  files("files", FileRole::kGraph,
-        "JSON lines of events, or tables of friendships (a,b[,time][,op]) or profiles (id,...); "
-        "plain, gzipped, or - for standard input")
-      .Required();
-  files("--interactions", FileRole::kInteractions, "A table of interactions: a,b,time[,kind]");
-  files("--couples", FileRole::kCouples, "A table of known couples: a,b");
-  files("--households", FileRole::kHouseholds, "A table of known households: id,household");
-  using namespace std::chrono_literals;
-  flags.Choice("--time-unit", input.spelling.unit,
-               {{"s", 1s}, {"ms", 1ms}, {"us", 1us}, {"ns", 1ns}},
-               "The unit of times that a table gives as numbers (default s)");
-  flags.Choice("--date-order", input.spelling.date_order,
-               {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}},
-               "How to read a date like 01/02/2026");
-  flags.Switch("--skip-bad", input.skip_bad, "Report a bad line and go on, instead of stopping");
-}
-
-void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
-  options.max_fit_bytes = MemoryLimit() / 2;
-  DeclareOnly(flags, options);
-  flags.Number("--margin", options.margin, 0, 0.25,
-               "By how much a verdict must win to replace the last");
-  flags.Number("--max-ego", options.max_ego, 1, kLargestMaxEgo,
-               "Leave the dispersion of egos with more friends empty");
-  flags.Number("--eigenvectors", options.eigenvectors, 0, kMaxEigenvectors,
-               "How many eigenvectors to compute");
-  flags.Switch("--opt-in", options.opt_in, "Withhold every profile until it consents");
-  flags.Text("--model", "DIR", model, "A folder from `kith train`, in place of the default model");
-  flags.Switch("--publish-at-risk", options.publish_at_risk,
-               "Also report declared partners who have stopped ranking first");
-  DeclareThreads(flags);
+std::vector<Listing>& AllCommands() {
+  static std::vector<Listing> commands;
+  return commands;
 }
 
 void DeclareThreads(Flags& flags) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "app/flags.h"
+#include "infer/household/attribute_type.h"
 
 namespace kith {
 
@@ -20,18 +21,27 @@ class Command {
   virtual absl::Status Run() = 0;
 };
 
-std::unique_ptr<Command> NewRunCommand();
-std::unique_ptr<Command> NewServeCommand();
-std::unique_ptr<Command> NewSendCommand();
-std::unique_ptr<Command> NewTailCommand();
-std::unique_ptr<Command> NewBackupCommand();
-std::unique_ptr<Command> NewRestoreCommand();
-std::unique_ptr<Command> NewTrainCommand();
-std::unique_ptr<Command> NewEvaluateCommand();
-std::unique_ptr<Command> NewSimulateCommand();
-std::unique_ptr<Command> NewDemoCommand();
+struct Listing {
+  std::string_view name, summary;
+  int place;  // in the usage
+  std::unique_ptr<Command> (*make)();
+};
+
+// In no order.
+std::vector<Listing>& AllCommands();
+
+// Each command's file lists it, by holding one of these.
+template <class Kind>
+struct Listed {
+  Listed(int place, std::string_view name, std::string_view summary) noexcept {
+    AllCommands().push_back({name, summary, place, []() -> std::unique_ptr<Command> {
+                               return std::make_unique<Kind>();
+                             }});
+  }
+};
 
 void DeclareFiles(Flags& flags, EventFiles& input);
+void DeclareAttributeTypes(Flags& flags, AttributeTypes& types);
 void DeclareThreads(Flags& flags);
 // The caller loads the model, from the folder named in `model`.
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);

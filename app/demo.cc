@@ -115,8 +115,7 @@ class DemoCommand final : public Command {
   TownOptions town_;
 };
 
+const Listed<DemoCommand> kListed(100, "demo", "Watch Kith follow a simulated town");
+
 }  // namespace
-
-std::unique_ptr<Command> NewDemoCommand() { return std::make_unique<DemoCommand>(); }
-
 }  // namespace kith

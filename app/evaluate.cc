@@ -20,8 +20,9 @@ class EvaluateCommand final : public Command {
 
   absl::Status Run() override {
     if (!model_.empty()) {
-      KITH_ASSIGN_OR_RETURN(
-          plan_.model, model_ == "default" ? PartnerModel::Default() : ModelFolder(model_).Load());
+      KITH_ASSIGN_OR_RETURN(const Models models,
+                            model_ == "default" ? Models() : ModelFolder(model_).Load());
+      plan_.model = models.PartnersOrDefault();
     }
     State state({}, WallClock());
     EventLog events;
@@ -33,7 +34,7 @@ class EvaluateCommand final : public Command {
     KITH_ASSIGN_OR_RETURN(std::string report, EvaluatePartners(state, labels, plan_));
 
     events.SortByStamp();
-    if (const auto transitions = StudyTransitions(events, labels, {.model = plan_.model})) {
+    if (const auto transitions = StudyTransitions(events, labels, {.models = {plan_.model}})) {
       report += fmt::format("\n# Transitions\n\nThe {} model, replayed day by day.\n\n{}",
                             model_.empty() || model_ == "default" ? "default" : "given",
                             DescribeTransitions(*transitions));
@@ -49,8 +50,8 @@ class EvaluateCommand final : public Command {
   PartnerEvaluation plan_;
 };
 
+const Listed<EvaluateCommand> kListed(
+    80, "evaluate", "Measure how well partners are found, beside simple baselines");
+
 }  // namespace
-
-std::unique_ptr<Command> NewEvaluateCommand() { return std::make_unique<EvaluateCommand>(); }
-
 }  // namespace kith

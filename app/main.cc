@@ -1,7 +1,6 @@
 // Picks the subcommand, and fills its options from the command line, a TOML file and the
 // environment, in that order of precedence.
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 
@@ -17,32 +16,12 @@ namespace {
 
 constexpr int kDone = 0, kFailed = 1, kWrongCall = 2;
 
-struct Listing {
-  const char* name;
-  const char* summary;
-  std::unique_ptr<Command> (*make)();
-};
-
-constexpr std::array<Listing, 10> kCommands = {{
-    {"run", "Compute ties, partners, households and patterns from files", NewRunCommand},
-    {"serve", "Read events from Kafka, and publish verdicts and their changes", NewServeCommand},
-    {"send", "Turn files into events on a Kafka topic", NewSendCommand},
-    {"tail", "Print a topic's committed records as JSON lines", NewTailCommand},
-    {"backup", "Copy a state folder into one file, even while it is in use", NewBackupCommand},
-    {"restore", "Fill an empty state folder from a backup", NewRestoreCommand},
-    {"train", "Fit a partner model to known couples", NewTrainCommand},
-    {"evaluate", "Measure how well partners are found, beside simple baselines",
-     NewEvaluateCommand},
-    {"simulate", "Write the events of a simulated town, and the truth about it",
-     NewSimulateCommand},
-    {"demo", "Watch Kith follow a simulated town", NewDemoCommand},
-}};
-
 void PrintUsage(std::FILE* stream) {
   fmt::print(stream,
              "Kith tells you who belongs together in a social graph, as it changes.\n\n"
              "Usage: kith COMMAND [OPTIONS]\n\n");
-  for (const Listing& command : kCommands) {
+  std::ranges::sort(AllCommands(), {}, &Listing::place);
+  for (const Listing& command : AllCommands()) {
     fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
   }
   fmt::print(stream, "\nTry `kith demo`, or `kith COMMAND --help`.\n");
@@ -102,7 +81,7 @@ absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
 int Execute(const Listing& listing, Command& command, int argc, char** argv) {
   Flags flags;
   command.Declare(flags);
-  CLI::App app(listing.summary, fmt::format("kith {}", listing.name));
+  CLI::App app(std::string(listing.summary), fmt::format("kith {}", listing.name));
   absl::Status status;
   try {
     status = Parse(app, flags, argc, argv);
@@ -128,8 +107,8 @@ int Main(int argc, char** argv) {
     fmt::print("kith {}\n", KITH_VERSION);
     return kDone;
   }
-  const auto* const listing = std::ranges::find(kCommands, word, &Listing::name);
-  if (listing != kCommands.end()) {
+  const auto listing = std::ranges::find(AllCommands(), word, &Listing::name);
+  if (listing != AllCommands().end()) {
     const std::unique_ptr<Command> command = listing->make();
     const int code = Execute(*listing, *command, argc - 1, argv + 1);
     // Freeing a large graph takes long, and a fit may still be running.

@@ -16,8 +16,7 @@ class RestoreCommand final : public Command {
   std::string backup_, state_;
 };
 
+const Listed<RestoreCommand> kListed(60, "restore", "Fill an empty state folder from a backup");
+
 }  // namespace
-
-std::unique_ptr<Command> NewRestoreCommand() { return std::make_unique<RestoreCommand>(); }
-
 }  // namespace kith

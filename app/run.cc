@@ -51,7 +51,7 @@ class RunCommand final : public Command {
 
   absl::Status Run() override {
     if (!model_.empty()) {
-      KITH_ASSIGN_OR_RETURN(engine_.model, ModelFolder(model_).Load());
+      KITH_ASSIGN_OR_RETURN(engine_.models, ModelFolder(model_).Load());
     }
     Replay& replay = replay_.emplace(engine_, options_, WallClock());
     KITH_RETURN_IF_ERROR(Feed(replay));
@@ -97,8 +97,8 @@ class RunCommand final : public Command {
   std::optional<Replay> replay_;
 };
 
+const Listed<RunCommand> kListed(10, "run",
+                                 "Compute ties, partners, households and patterns from files");
+
 }  // namespace
-
-std::unique_ptr<Command> NewRunCommand() { return std::make_unique<RunCommand>(); }
-
 }  // namespace kith

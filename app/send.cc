@@ -25,8 +25,7 @@ class SendCommand final : public Command {
   std::string topic_ = "kith.events";
 };
 
+const Listed<SendCommand> kListed(30, "send", "Turn files into events on a Kafka topic");
+
 }  // namespace
-
-std::unique_ptr<Command> NewSendCommand() { return std::make_unique<SendCommand>(); }
-
 }  // namespace kith

@@ -69,7 +69,7 @@ class ServeCommand final : public Command {
     options_.engine.ties = false;  // only `run` reads them from the state
     ModelFolder models(model_);
     if (!model_.empty()) {
-      KITH_ASSIGN_OR_RETURN(options_.engine.model, models.Load());
+      KITH_ASSIGN_OR_RETURN(options_.engine.models, models.LoadLive());
     }
     KITH_ASSIGN_OR_RETURN(broker_, ConnectToKafka(kafka_, topics_));
     KITH_ASSIGN_OR_RETURN(disk_, OpenDisk(state_));
@@ -94,11 +94,11 @@ class ServeCommand final : public Command {
     if (WallClock() < next_model_check_) return;
     next_model_check_ = WallClock() + kModelCheckInterval;
     if (!models.Changed()) return;
-    if (const auto model = models.Load(); model.ok()) {
-      Log("loaded a new model, fitted on {}", (*model)->message().fitted_on());
-      replica.Adopt(*model);
+    if (const auto loaded = models.LoadLive(); loaded.ok()) {
+      Log("loaded a new model");
+      replica.Adopt(*loaded);
     } else {
-      Warn("{}; keeping the model in use", MessageOf(model.status()));
+      Warn("{}; keeping the model in use", MessageOf(loaded.status()));
     }
   }
 
@@ -112,8 +112,8 @@ class ServeCommand final : public Command {
   std::optional<Replica> replica_;
 };
 
+const Listed<ServeCommand> kListed(
+    20, "serve", "Read events from Kafka, and publish verdicts and their changes");
+
 }  // namespace
-
-std::unique_ptr<Command> NewServeCommand() { return std::make_unique<ServeCommand>(); }
-
 }  // namespace kith

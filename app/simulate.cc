@@ -54,8 +54,8 @@ class SimulateCommand final : public Command {
   std::string out_;
 };
 
+const Listed<SimulateCommand> kListed(
+    90, "simulate", "Write the events of a simulated town, and the truth about it");
+
 }  // namespace
-
-std::unique_ptr<Command> NewSimulateCommand() { return std::make_unique<SimulateCommand>(); }
-
 }  // namespace kith

@@ -52,8 +52,7 @@ class TailCommand final : public Command {
   EventDecoder decoder_;
 };
 
+const Listed<TailCommand> kListed(40, "tail", "Print a topic's committed records as JSON lines");
+
 }  // namespace
-
-std::unique_ptr<Command> NewTailCommand() { return std::make_unique<TailCommand>(); }
-
 }  // namespace kith

@@ -38,7 +38,7 @@ class TrainCommand final : public Command {
     }
     const std::size_t best = BestValue(models);
     const PartnerModel& model = *models[best].model;
-    KITH_RETURN_IF_ERROR(ModelFolder(out_).Save(model));
+    KITH_RETURN_IF_ERROR(ModelFolder(out_).Save({.partners = models[best].model}));
     Log("wrote the {} model, fitted on {}", names[best], model.message().fitted_on());
     if (!model.message().calibrated()) {
       Warn(
@@ -54,8 +54,7 @@ class TrainCommand final : public Command {
   std::optional<Ranker> ranker_;
 };
 
+const Listed<TrainCommand> kListed(70, "train", "Fit a partner model to known couples");
+
 }  // namespace
-
-std::unique_ptr<Command> NewTrainCommand() { return std::make_unique<TrainCommand>(); }
-
 }  // namespace kith

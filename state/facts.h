@@ -76,6 +76,7 @@ class Facts {
   const Names& names() const { return names_; }
   const Profile& profile(ProfileId id) const;
   const Interactions& interactions() const { return interactions_; }
+  Interactions& mutable_interactions() { return interactions_; }
   // The greatest explicit event time, or today's date until there is one.
   Time now() const;
   std::uint64_t self_friendships() const { return self_friendships_; }

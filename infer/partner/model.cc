@@ -3,23 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include <google/protobuf/stubs/logging.h>
-#include <google/protobuf/text_format.h>
-
 #include "base/text.h"
+#include "infer/model_file.h"
 #include "infer/partner/live_features.h"
 
 namespace kith {
 namespace {
 
-constexpr std::string_view kMagic = "kith-model ";
 constexpr std::string_view kDefaultText =
 #include "partners.model.inc"
     ;
-
-std::string FirstLine(std::string_view body) {
-  return fmt::format("{}{} {:016x}\n", kMagic, kModelVersion, StableHash(body));
-}
 
 template <class Numbers>
 bool AllModest(const Numbers& numbers) {
@@ -65,19 +58,8 @@ absl::StatusOr<std::shared_ptr<const PartnerModel>> PartnerModel::From(v1::Partn
 }
 
 absl::StatusOr<std::shared_ptr<const PartnerModel>> PartnerModel::Parse(std::string_view text) {
-  if (!text.starts_with(kMagic)) return BadInput("is not a Kith model");
-  const std::string body(text.substr(text.find('\n') + 1));
-  const auto version = std::strtol(std::string(text.substr(kMagic.size(), 9)).c_str(), nullptr, 10);
-  if (version > kModelVersion) {
-    return BadInput("has format {}, from a newer Kith; this one reads up to {}", version,
-                    kModelVersion);
-  }
-  const google::protobuf::LogSilencer quiet;
   v1::PartnerModel message;
-  if (!text.starts_with(FirstLine(body)) ||
-      !google::protobuf::TextFormat::ParseFromString(body, &message)) {
-    return BadInput("is damaged or cut short");
-  }
+  KITH_RETURN_IF_ERROR(ParseModelFile(text, message));
   return From(std::move(message));
 }
 
@@ -86,13 +68,7 @@ const std::shared_ptr<const PartnerModel>& PartnerModel::Default() {
   return model;
 }
 
-std::string PartnerModel::ToText() const {
-  google::protobuf::TextFormat::Printer printer;
-  printer.SetUseShortRepeatedPrimitives(true);
-  std::string body;
-  printer.PrintToString(message_, &body);
-  return FirstLine(body) + body;
-}
+std::string PartnerModel::ToText() const { return ModelFileText(message_); }
 
 double PartnerModel::Score(std::span<const float> row) const {
   if (message_.has_softmax()) return Dot(message_.softmax(), row);

@@ -11,8 +11,6 @@
 
 namespace kith {
 
-inline constexpr int kModelVersion = 1;
-
 inline constexpr std::array<std::string_view, 5> kCalibrationNames = {
     "one", "own_log_odds", "first_for_them", "their_log_odds", "not_first_for_them"};
 

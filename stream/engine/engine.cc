@@ -16,14 +16,7 @@ EngineOptions ForItsShard(EngineOptions options) {
 }  // namespace
 
 Engine::Engine(const EngineOptions& options, Time clock)
-    : options_(ForItsShard(options)),
-      state_({.max_ego = options.max_ego,
-              .opt_in = options.opt_in,
-              .owns =
-                  [options](std::string_view id) {
-                    return options.NeedsCircles() && options.shard.Owns(id);
-                  }},
-             clock) {
+    : options_(ForItsShard(options)), state_(options.ForState(), clock) {
   if (options_.households) links_ = std::make_unique<HouseholdLinks>(state_);
 }
 
@@ -91,11 +84,13 @@ void Engine::Adopt(const Fit& fit) {
   if (households_) households_->NoticeFit();
 }
 
-void Engine::Adopt(std::shared_ptr<const PartnerModel> model, Time clock) {
-  options_.model = std::move(model);
-  if (!partners_) return;
-  partners_->Adopt(options_.model);
-  partners_->Recheck(state_.names().Sorted(), Dirt::kModel, clock);
+void Engine::Adopt(Models models, Time clock) {
+  options_.models = std::move(models);
+  if (partners_) partners_->Adopt(options_.models.PartnersOrDefault());
+  const std::vector<ProfileId> everyone = state_.names().Sorted();
+  for (Publisher* publisher : std::array<Publisher*, 2>{partners_, patterns_}) {
+    if (publisher) publisher->Recheck(everyone, Dirt::kModel, clock);
+  }
 }
 
 double Engine::drift() const {

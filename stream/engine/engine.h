@@ -52,9 +52,9 @@ class Engine {
   bool WantsFits() const { return links_ || options_.eigenvectors > 0; }
   Snapshot TakeSnapshot();
   void Adopt(const Fit& fit);
-  // Has every partner judged anew, after Resume(). Publish all else first, and apply no event until
+  // Has every profile judged anew, after Resume(). Publish all else first, and apply no event until
   // that is done, or changes of the model will pass for changes of the graph.
-  void Adopt(std::shared_ptr<const PartnerModel> model, Time clock);
+  void Adopt(Models models, Time clock);
   // The facts that have changed since the last snapshot, as a share of all.
   double drift() const;
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "infer/partner/model.h"
+#include "base/text.h"
 
 namespace kith {
 namespace {
@@ -28,8 +28,22 @@ std::uint32_t Murmur2(std::string_view key) {
 
 }  // namespace
 
-const std::shared_ptr<const PartnerModel>& EngineOptions::ModelInUse() const {
-  return model ? model : PartnerModel::Default();
+StateOptions EngineOptions::ForState() const {
+  return {.max_ego = max_ego,
+          .opt_in = opt_in,
+          .owns = [shard = shard, circles = NeedsCircles()](std::string_view id) {
+            return circles && shard.Owns(id);
+          }};
+}
+
+std::string EngineOptions::Settings() const {
+  std::string settings = fmt::format(
+      "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
+      KITH_VERSION, models.fingerprint(), margin, max_ego, opt_in, partners, households, patterns);
+  for (const auto& [name, type] : attribute_types) {
+    settings += fmt::format(" {:x}={}", StableHash(name), static_cast<int>(type));
+  }
+  return settings;
 }
 
 bool Shard::Owns(std::string_view id) const {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <string>
 #include <string_view>
 
 #include "base/time.h"
-#include "state/graph.h"
+#include "infer/household/attribute_type.h"
+#include "infer/models.h"
+#include "state/state.h"
 
 namespace kith {
 
@@ -20,8 +22,6 @@ struct Shard {
   bool HasGlobalJobs() const { return index == 0; }
 };
 
-class PartnerModel;
-
 struct EngineOptions {
   bool partners = true;
   bool households = true;
@@ -33,7 +33,8 @@ struct EngineOptions {
   std::size_t eigenvectors = 16;
   std::size_t max_fit_bytes = std::size_t{1} << 30;
 
-  std::shared_ptr<const PartnerModel> model{};  // null for the default one
+  Models models{};
+  AttributeTypes attribute_types{};
   std::uint32_t max_ego = kDefaultMaxEgo;
   bool opt_in = false;
   // By how much a verdict must win to replace the one published.
@@ -42,7 +43,9 @@ struct EngineOptions {
   Duration hold{};
   Shard shard{};
 
-  const std::shared_ptr<const PartnerModel>& ModelInUse() const;
+  StateOptions ForState() const;
+  // Names all that can change a verdict while the facts stay the same.
+  std::string Settings() const;
   bool NeedsCircles() const { return partners || patterns || ties || publish_ties; }
 };
 

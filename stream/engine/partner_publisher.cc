@@ -14,7 +14,7 @@ using Kind = PartnerVerdict::Kind;
 PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options)
     : Publisher(Topic::kPartners, state, options),
       watches_(options.publish_at_risk),
-      rankings_(state, options.ModelInUse()),
+      rankings_(state, options.models.PartnersOrDefault()),
       entries_(state.names().size()) {}
 
 bool PartnerPublisher::Restore(const Message& value) {

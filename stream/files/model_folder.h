@@ -1,10 +1,11 @@
-// The folder that `kith train` writes, and --model names.
+// The folder that `kith train` and `kith discover` write, and --model names.
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <vector>
 
-#include "infer/partner/model.h"
+#include "base/status.h"
+#include "infer/models.h"
 
 namespace kith {
 
@@ -12,21 +13,24 @@ class ModelFolder {
  public:
   explicit ModelFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  // An error names the file.
-  absl::StatusOr<std::shared_ptr<const PartnerModel>> Load();
-  // Replaces the file in one step, so that a running service never reads half of it.
-  absl::Status Save(const PartnerModel& model) const;
+  // Those that are there, which must be one at least. An error names the file.
+  absl::StatusOr<Models> Load();
+  // The same, but refuses a model that `serve` cannot keep current.
+  absl::StatusOr<Models> LoadLive();
+  // Writes those that are set. Each file is replaced in one step, so that a running service never
+  // reads half of it.
+  absl::Status Save(const Models& models) const;
 
-  // Whether the file is not the one that Load() last tried.
-  bool Changed() const { return Version() != loaded_; }
+  // Whether the files are not those that Load() last tried.
+  bool Changed() const { return Versions() != loaded_; }
 
  private:
   using FileVersion = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
-  FileVersion Version() const;
+  std::vector<FileVersion> Versions() const;
 
   std::filesystem::path folder_;
-  FileVersion loaded_;
+  std::vector<FileVersion> loaded_;
 };
 
 }  // namespace kith

@@ -44,7 +44,7 @@ void Replay::EndPeriod(bool last) {
   }
   Publish();
   judged_ = true;
-  if (options_.after_period) options_.after_period(engine_.state());
+  if (options_.after_period) options_.after_period(engine_);
 }
 
 void Replay::Publish() {

@@ -15,7 +15,7 @@ struct ReplayOptions {
   // recorded. Events must then come in the order of their stamps.
   Duration every{};
   std::optional<Time> changes_after{};
-  std::function<void(const State&)> after_period{};
+  std::function<void(const Engine&)> after_period{};
 
   bool by_period() const { return every > Duration::zero(); }
 };

@@ -26,20 +26,12 @@ constexpr std::size_t kMaxUnsavedFacts = 2'000'000;
 constexpr Duration kLull = 1s;
 constexpr Duration kLongestFirstBurst = 10s;
 
-// All that can change a verdict while the facts stay the same.
-std::string SettingsOf(const EngineOptions& options) {
-  return fmt::format(
-      "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
-      KITH_VERSION, options.ModelInUse()->fingerprint(), options.margin, options.max_ego,
-      options.opt_in, options.partners, options.households, options.patterns);
-}
-
 }  // namespace
 
 Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Background background,
                  Time clock)
     : options_(options),
-      settings_(SettingsOf(options.engine)),
+      settings_(options.engine.Settings()),
       broker_(broker),
       engine_(options.engine, clock),
       store_(disk, engine_.mutable_facts()),
@@ -144,14 +136,14 @@ absl::Status Replica::CatchUp(Time clock) {
 // History, and the effects of new settings, are published before any further event is applied, so
 // that neither is mixed up with news.
 bool Replica::Reads() const {
-  return progress_.caught_up() && progress_.settings() == settings_ && !next_model_;
+  return progress_.caught_up() && progress_.settings() == settings_ && !next_models_;
 }
 
 absl::Status Replica::Live(Time clock) {
-  if (next_model_ && !engine_.HasWork(clock)) {
-    options_.engine.model = std::exchange(next_model_, nullptr);
-    settings_ = SettingsOf(options_.engine);
-    engine_.Adopt(options_.engine.model, clock);
+  if (next_models_ && !engine_.HasWork(clock)) {
+    options_.engine.models = *std::exchange(next_models_, std::nullopt);
+    settings_ = options_.engine.Settings();
+    engine_.Adopt(options_.engine.models, clock);
   }
   if (Reads()) {
     const bool pending = engine_.HasWork(clock) || feed_.has_rejections();

@@ -41,8 +41,8 @@ class Replica {
   // and nothing else.
   absl::Status Stop();
 
-  // Has partners judged under this model, as soon as what is pending under the old is published.
-  void Adopt(std::shared_ptr<const PartnerModel> model) { next_model_ = std::move(model); }
+  // Has profiles judged under these models, as soon as what is pending under the old is published.
+  void Adopt(Models models) { next_models_ = std::move(models); }
 
   // Whether recovery is over, and all that was read at its end is published.
   bool ready() const { return ready_; }
@@ -73,7 +73,7 @@ class Replica {
   Feed feed_;
   Fitter fitter_;
 
-  std::shared_ptr<const PartnerModel> next_model_;
+  std::optional<Models> next_models_;
   Phase phase_ = Phase::kRecovering;
   std::optional<Recovery> recovery_;
   std::optional<v1::History> history_;  // of the facts; unset until there are any

@@ -70,7 +70,8 @@ std::optional<Transitions> StudyTransitions(const EventLog& events, const Labels
 
   Transitions result;
   Time next_look = first->stamp.time;
-  const auto look = [&](const State& state) {
+  const auto look = [&](const Engine& engine) {
+    const State& state = engine.state();
     if (state.facts().now() < next_look || state.facts().now() + kEndingWindow > end) return;
     CountEndings(state, labels, result);
     next_look = state.facts().now() + kEndingWindow;

@@ -119,7 +119,7 @@ TEST(Training, ShardsStepByStepAgreeWithOneBatch) {
   for (const auto& model :
        {PartnerModel::Default(),
         TrainPartnerModel(town.state, town.egos, Ranker::kSoftmax).value().model}) {
-    EngineOptions options{.households = false, .spectrum = false, .model = model, .margin = 0};
+    EngineOptions options{.households = false, .spectrum = false, .models = {model}, .margin = 0};
     std::map<std::string, std::pair<std::string, double>> whole;
     std::map<std::string, std::pair<std::string, double>> sharded;
     for (const std::uint32_t index : {3, 0, 1, 2}) {

@@ -1,0 +1,16 @@
+#include "infer/models.h"
+
+#include "infer/partner/model.h"
+#include "infer/pattern/model.h"
+
+namespace kith {
+
+const std::shared_ptr<const PartnerModel>& Models::PartnersOrDefault() const {
+  return partners ? partners : PartnerModel::Default();
+}
+
+std::uint64_t Models::fingerprint() const {
+  return PartnersOrDefault()->fingerprint() ^ (patterns ? patterns->fingerprint() : 0);
+}
+
+}  // namespace kith
