@@ -52,7 +52,9 @@ kith_folder(state
   PUBLIC kith_base kith_proto
   PRIVATE hwy::hwy hwy::hwy_contrib RocksDB::rocksdb-shared PkgConfig::libsodium)
 target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
-kith_folder(infer PUBLIC kith_state PRIVATE Eigen3::Eigen Spectra::Spectra)
+kith_folder(infer
+  PUBLIC kith_state
+  PRIVATE Eigen3::Eigen simdjson::simdjson Spectra::Spectra PkgConfig::xgboost)
 # The default model becomes a string in the program.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/partners.model)
 file(READ models/partners.model default_model)

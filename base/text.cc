@@ -35,6 +35,16 @@ std::string Folded(std::string_view text) {
   return folded;
 }
 
+std::string WithoutAccents(std::string_view text) {
+  if (std::ranges::all_of(text, absl::ascii_isascii)) return std::string(text);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(bytes), size);
+}
+
 std::string Keyword(std::string_view text) {
   std::string keyword = Folded(text);
   std::ranges::replace_if(keyword, [](char c) { return c == ' ' || c == '-'; }, '_');

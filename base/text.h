@@ -15,6 +15,9 @@ std::string_view Trimmed(std::string_view text);
 // stray spaces. `text` must be valid UTF-8.
 std::string Folded(std::string_view text);
 
+// "Müller" becomes "Muller". Text that is not UTF-8 stays as it is.
+std::string WithoutAccents(std::string_view text);
+
 // The form in which a column, attribute or keyword is recognised: "Birth Date" is "birth_date".
 std::string Keyword(std::string_view text);
 

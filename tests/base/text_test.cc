@@ -48,6 +48,7 @@ TEST(Time, ReadsSpans) {
 TEST(Text, FoldsCaseAccentsAndSpaces) {
   EXPECT_EQ(Folded("  Rue  de l'E\u0301GLISE "), Folded("rue de l'\u00e9glise"));
   EXPECT_EQ(Keyword("Birth Date"), "birth_date");
+  EXPECT_EQ(WithoutAccents("M\u00fcller, E\u0301mile"), "Muller, Emile");
 }
 
 }  // namespace
