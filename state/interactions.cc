@@ -15,9 +15,9 @@ std::uint32_t Contact::Received(std::size_t window) const {
 
 bool Interactions::Add(Stamp stamp, const Interaction& interaction, ProfileSet& moved) {
   const std::size_t before = log_.size();
-  if (Within(stamp.time, kWindows.size() - 1)) log_.try_emplace(log_.end(), stamp, interaction);
+  if (Keeps(stamp.time)) log_.try_emplace(log_.end(), stamp, interaction);
   if (log_.size() == before) return false;
-  for (std::size_t window = kWindows.size(); window-- > 0;) {
+  for (std::size_t window = windows(); window-- > 0;) {
     if (Within(stamp.time, window)) Count(interaction, window, 1, moved);
   }
   return true;
@@ -26,15 +26,15 @@ bool Interactions::Add(Stamp stamp, const Interaction& interaction, ProfileSet& 
 void Interactions::AdvanceTo(Time now, ProfileSet& moved, Dropped dropped) {
   const Time before = std::exchange(now_, now);
   if (log_.empty() || now == before) return;
-  for (std::size_t window = 0; window < kWindows.size(); ++window) {
+  for (std::size_t window = 0; window < windows(); ++window) {
     auto entry = before == Time::min()
                      ? log_.begin()
-                     : log_.upper_bound({before - kWindows[window], ~std::uint64_t{0}});
+                     : log_.upper_bound({before - Length(window), ~std::uint64_t{0}});
     for (; entry != log_.end() && !Within(entry->first.time, window); ++entry) {
       Count(entry->second, window, -1, moved);
     }
   }
-  while (!log_.empty() && !Within(log_.begin()->first.time, kWindows.size() - 1)) {
+  while (!log_.empty() && !Keeps(log_.begin()->first.time)) {
     dropped(log_.begin()->first);
     log_.erase(log_.begin());
   }
@@ -44,7 +44,7 @@ void Interactions::DropIf(absl::FunctionRef<bool(const Interaction&)> condition,
                           Dropped dropped) {
   absl::erase_if(log_, [&](const auto& entry) {
     if (!condition(entry.second)) return false;
-    for (std::size_t window = 0; window < kWindows.size(); ++window) {
+    for (std::size_t window = 0; window < windows(); ++window) {
       if (Within(entry.first.time, window)) Count(entry.second, window, -1, moved);
     }
     dropped(entry.first);
@@ -68,6 +68,12 @@ const Contact& Interactions::Between(ProfileId id, ProfileId other) const {
 void Interactions::Count(const Interaction& interaction, std::size_t window, int sign,
                          ProfileSet& moved) {
   const auto [from, to] = std::pair(interaction.from, interaction.to);
+  if (window == kWindows.size()) {
+    const auto shift = shifts_.try_emplace(PairKey(from, to)).first;
+    shift->second += sign;
+    if (shift->second == 0) shifts_.erase(shift);
+    return;
+  }
   const auto kind =
       std::ranges::find(kInteractionKinds, interaction.kind) - kInteractionKinds.begin();
   if (std::max(from, to) >= contacts_.size()) contacts_.resize(std::max(from, to) + 1);

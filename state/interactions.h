@@ -1,10 +1,13 @@
 // The interactions of the last 90 days of event time, and their counts over 30, 60 and 90 days.
-// Counts fall as the clock moves, with no event to say so. Memory follows the 90 days' traffic.
+// Counts fall as the clock moves, with no event to say so. Memory follows the 90 days' traffic, or
+// that of the window of ties if that is longer.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/container/btree_map.h>
@@ -44,6 +47,12 @@ class Interactions {
   using Log = absl::btree_map<Stamp, Interaction>;
   using Contacts = absl::flat_hash_map<ProfileId, Contact>;
   using Dropped = absl::FunctionRef<void(Stamp)>;
+  using Shifts = absl::flat_hash_map<std::uint64_t, std::int64_t>;  // by PairKey(); none is 0
+
+  // Starts counting each pair over one more window, of any length. Call it before all else.
+  void CountForTies(Duration window) { tie_window_ = window; }
+  // By how much those counts have moved since the last call.
+  Shifts TakeShifts() { return std::exchange(shifts_, {}); }
 
   // Each of these adds to `moved` the profiles whose counts change. Add() is false for a repeat,
   // or for one that is too old. The clock may not go back.
@@ -57,12 +66,20 @@ class Interactions {
   const Contact& Between(ProfileId id, ProfileId other) const;
 
  private:
-  bool Within(Time time, std::size_t window) const { return time + kWindows[window] > now_; }
+  // Windows are numbered as in kWindows. That of ties, if there is one, comes after them.
+  std::size_t windows() const { return kWindows.size() + (tie_window_ > Duration() ? 1 : 0); }
+  Duration Length(std::size_t window) const {
+    return window < kWindows.size() ? kWindows[window] : tie_window_;
+  }
+  bool Within(Time time, std::size_t window) const { return time + Length(window) > now_; }
+  bool Keeps(Time time) const { return time + std::max(kWindows.back(), tie_window_) > now_; }
   void Count(const Interaction& interaction, std::size_t window, int sign, ProfileSet& moved);
 
   Time now_ = Time::min();
   Log log_;
   std::vector<Contacts> contacts_;  // by profile
+  Duration tie_window_{};
+  Shifts shifts_;
 };
 
 }  // namespace kith

@@ -10,12 +10,20 @@ constexpr std::size_t kBacklogChanges = 4'000'000;
 
 }  // namespace
 
+State::State(StateOptions options, Time today)
+    : facts_(options.opt_in, today), graph_(options.max_ego), owns_(std::move(options.owns)) {
+  if (!options.ties.from_interactions) return;
+  interaction_ties_.emplace(options.ties.disparity);
+  facts_.mutable_interactions().CountForTies(options.ties.window);
+}
+
 void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Path path) {
   facts_.Flush();
   for (ProfileId id = graph_.lists().size(); id < names().size(); ++id) {
     owned_.push_back(!owns_ || owns_(names()[id]));
     graph_.AddProfile(owned_.back());
   }
+  if (interaction_ties_) interaction_ties_->Follow(facts_);
   FactChanges& changes = facts_.changes();
   if (!changes.erasures.empty()) EndFriendshipsOfErased(changes);
   graph_.Apply(changes.friendships, touched_, path);
@@ -28,6 +36,19 @@ void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Pat
   changes.Clear();
   touched_.Clear();
   resized_.Clear();
+}
+
+std::uint32_t State::Weight(ProfileId a, ProfileId b) const {
+  if (interaction_ties_) return interaction_ties_->Weight(a, b);
+  const Interactions::Contacts& contacts = facts_.interactions().Of(a);
+  const auto found = contacts.find(b);
+  return found == contacts.end() ? 1 : found->second.Both(kWindows.size() - 1);
+}
+
+std::string State::DescribeTies() const {
+  const std::size_t ties = graph_.lists().friendships();
+  if (!interaction_ties_) return fmt::format("{} friendships", ties);
+  return fmt::format("{} ties, kept of {} pairs that interacted", ties, interaction_ties_->pairs());
 }
 
 void State::Reclassify(ProfileId id) {

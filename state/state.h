@@ -2,11 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include <absl/functional/function_ref.h>
 
 #include "state/facts.h"
 #include "state/graph.h"
+#include "state/interaction_ties.h"
 
 namespace kith {
 
@@ -18,6 +21,7 @@ struct StateOptions {
   bool opt_in = false;
   // Whether the profile with that id is this replica's, and so is tracked. Unset, all are.
   std::function<bool(std::string_view)> owns{};
+  TieOptions ties{};
 };
 
 // What one step changed.
@@ -29,8 +33,7 @@ struct StepChanges {
 
 class State {
  public:
-  State(StateOptions options, Time today)
-      : facts_(options.opt_in, today), graph_(options.max_ego), owns_(std::move(options.owns)) {}
+  State(StateOptions options, Time today);
 
   void Apply(const Event& event) { facts_.Apply(event); }
 
@@ -44,6 +47,11 @@ class State {
   // How many friends each profile has, in quarters of a doubling, up to 1,024. Whatever depends on
   // a friend's size can use this, and is then moved by few of that friend's events.
   std::span<const std::uint8_t> size_classes() const { return size_classes_; }
+
+  // What a tie of the graph weighs: its interactions within the window, and at least 1.
+  std::uint32_t Weight(ProfileId a, ProfileId b) const;
+  // How many ties there are, in words, and how many were pruned.
+  std::string DescribeTies() const;
 
   bool Owns(ProfileId id) const { return owned_[id]; }
   // Starts or stops keeping the circle of a profile that another replica owns.
@@ -62,6 +70,7 @@ class State {
 
   Facts facts_;
   Graph graph_;
+  std::optional<InteractionTies> interaction_ties_;  // in place of the friendships
   std::function<bool(std::string_view)> owns_;
   std::vector<bool> owned_;
   std::vector<std::uint8_t> size_classes_;
