@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include "app/command.h"
+#include "app/tie_flags.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "stream/engine/options.h"
@@ -22,18 +23,24 @@ void DeclareOnly(Flags& flags, EngineOptions& options) {
                                                 {"partners", &options.partners},
                                                 {"households", &options.households},
                                                 {"patterns", &options.patterns},
-                                                {"eigenvalues", &options.spectrum}};
+                                                {"eigenvalues", &options.spectrum},
+                                                {"features", &options.features},
+                                                {"subgraphs", &options.subgraphs}};
     for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
       const auto part = parts.find(Keyword(word));
       if (part == parts.end()) {
-        return WrongCall("expected some of ties, partners, households, patterns, eigenvalues");
+        return WrongCall(
+            "expected some of ties, partners, households, patterns, eigenvalues, features, "
+            "subgraphs");
       }
       *part->second = true;
     }
     return absl::OkStatus();
   };
   flags
-      .Add("--only", "LIST", "Compute only these: ties,partners,households,patterns,eigenvalues",
+      .Add("--only", "LIST",
+           "Compute only these: ties,partners,households,patterns,eigenvalues. `run` also has "
+           "features,subgraphs",
            parse)
       .Repeated();
 }
@@ -43,6 +50,7 @@ void DeclareOnly(Flags& flags, EngineOptions& options) {
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
   options.max_fit_bytes = MemoryLimit() / 2;
   DeclareOnly(flags, options);
+  DeclareTies(flags, options.tie_source);
   flags.Number("--margin", options.margin, 0, 0.25,
                "By how much a verdict must win to replace the last");
   flags.Number("--max-ego", options.max_ego, 1, kLargestMaxEgo,
@@ -50,7 +58,8 @@ void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
   flags.Number("--eigenvectors", options.eigenvectors, 0, kMaxEigenvectors,
                "How many eigenvectors to compute");
   flags.Switch("--opt-in", options.opt_in, "Withhold every profile until it consents");
-  flags.Text("--model", "DIR", model, "A folder from `kith train`, in place of the default model");
+  flags.Text("--model", "DIR", model,
+             "A folder from `kith train` or `kith discover`, in place of the default models");
   flags.Switch("--publish-at-risk", options.publish_at_risk,
                "Also report declared partners who have stopped ranking first");
   DeclareAttributeTypes(flags, options.attribute_types);

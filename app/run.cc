@@ -7,6 +7,8 @@
 #include "stream/files/event_files.h"
 #include "stream/files/event_log.h"
 #include "stream/files/model_folder.h"
+#include "stream/files/pattern_files.h"
+#include "stream/files/pattern_history.h"
 #include "stream/files/results.h"
 
 namespace kith {
@@ -47,12 +49,15 @@ class RunCommand final : public Command {
                "Replay by event time in steps like 1d, and write changes.jsonl");
     flags.Moment("--changes-after", options_.changes_after,
                  "With --every, record no change up to this event time");
+    flags.Text("--group-by", "ATTRIBUTE", group_by_,
+               "Give pattern_shares.csv a row for each value of this attribute");
   }
 
   absl::Status Run() override {
     if (!model_.empty()) {
       KITH_ASSIGN_OR_RETURN(engine_.models, ModelFolder(model_).Load());
     }
+    KITH_RETURN_IF_ERROR(FollowPatterns());
     Replay& replay = replay_.emplace(engine_, options_, WallClock());
     KITH_RETURN_IF_ERROR(Feed(replay));
     replay.Finish();
@@ -65,6 +70,9 @@ class RunCommand final : public Command {
       WriteEigenvalues(replay.spectrum().value_or(std::vector<Eigenpair>()), folder);
     }
     if (options_.by_period()) WriteChanges(replay.changes(), folder);
+    if (history_) KITH_RETURN_IF_ERROR(WriteHistory(replay, folder));
+    if (engine_.features) WriteFeatures(state, folder);
+    if (engine_.subgraphs) WriteSubgraphs(state, folder);
     KITH_RETURN_IF_ERROR(folder.Commit());
 
     if (!replay.spectrum().ok()) {
@@ -73,28 +81,56 @@ class RunCommand final : public Command {
     if (const auto loops = state.facts().self_friendships()) {
       Warn("skipped {} self-friendship{}", loops, loops == 1 ? "" : "s");
     }
-    Log("{} friendships, {}", state.graph().lists().friendships(), DescribeWithheld(state.facts()));
+    if (state.graph().lists().friendships() == 0 && !engine_.tie_source.from_interactions &&
+        !state.facts().interactions().log().empty()) {
+      Warn("there are interactions and no friendships: try --ties-from interactions");
+    }
+    Log("{}, {}", state.DescribeTies(), DescribeWithheld(state.facts()));
     return absl::OkStatus();
   }
 
  private:
-  absl::Status Feed(Replay& replay) const {
-    if (!options_.by_period()) {
-      return ReadEvents(input_, [&](const Event& event) { replay.Apply(event); });
+  absl::Status FollowPatterns() {
+    if (!engine_.patterns && !group_by_.empty())
+      return WrongCall("--group-by needs patterns in --only");
+    if (!engine_.patterns || (!options_.by_period() && group_by_.empty())) return absl::OkStatus();
+    history_.emplace(engine_.models);
+    options_.after_period = [this](const Engine& engine) {
+      history_->Record(engine, timed_ ? std::optional(engine.state().facts().now()) : std::nullopt);
+    };
+    return absl::OkStatus();
+  }
+
+  absl::Status WriteHistory(const Replay& replay, OutputFolder& folder) const {
+    const State& state = replay.engine().state();
+    if (options_.by_period()) {
+      history_->WriteTimeline(state, folder);
+      history_->WriteMoves(replay.changes(), folder);
     }
+    return history_->WriteShares(state, group_by_, folder);
+  }
+
+  absl::Status Feed(Replay& replay) {
+    const auto apply = [&](const Event& event) {
+      replay.Apply(event);
+      timed_ |= event.timed;
+    };
+    if (!options_.by_period()) return ReadEvents(input_, apply);
     EventLog events;
     KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { events.Add(event); }));
     events.SortByStamp();
-    for (const Event& event : events) replay.Apply(event);
+    for (const Event& event : events) apply(event);
     return absl::OkStatus();
   }
 
   EventFiles input_;
-  std::string out_, model_;
+  std::string out_, model_, group_by_;
   std::vector<Measure> measures_;
   EngineOptions engine_;
   ReplayOptions options_;
   std::optional<Replay> replay_;
+  std::optional<PatternHistory> history_;
+  bool timed_ = false;  // whether an event so far had a time of its own
 };
 
 const Listed<RunCommand> kListed(10, "run",

@@ -11,6 +11,9 @@ namespace kith {
 
 using Pattern = v1::PatternVerdict::Pattern;
 
+// With fewer, a circle's pattern is `none`.
+inline constexpr std::uint32_t kFewestFriends = 3;
+
 struct CircleShape {
   std::int64_t friends, ties, isolated;
 
@@ -22,7 +25,8 @@ struct CircleShape {
 
 Pattern PatternOf(CircleShape shape);
 
-// Whether `pattern` is the rule's answer once each number may be off by the share `margin`.
+// Whether `pattern` is the rule's answer once each number may be off by the share `margin`, or by
+// one. `none` has no margin: a first pattern is never held back.
 bool StillFits(Pattern pattern, CircleShape shape, double margin);
 
 }  // namespace kith

@@ -31,15 +31,19 @@ std::uint32_t Murmur2(std::string_view key) {
 StateOptions EngineOptions::ForState() const {
   return {.max_ego = max_ego,
           .opt_in = opt_in,
-          .owns = [shard = shard, circles = NeedsCircles()](std::string_view id) {
-            return circles && shard.Owns(id);
-          }};
+          .owns = [shard = shard, circles = NeedsCircles()](
+                      std::string_view id) { return circles && shard.Owns(id); },
+          .ties = tie_source};
 }
 
 std::string EngineOptions::Settings() const {
   std::string settings = fmt::format(
       "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
       KITH_VERSION, models.fingerprint(), margin, max_ego, opt_in, partners, households, patterns);
+  if (tie_source.from_interactions) {
+    settings +=
+        fmt::format(" window={} disparity={}", Seconds(tie_source.window), tie_source.disparity);
+  }
   for (const auto& [name, type] : attribute_types) {
     settings += fmt::format(" {:x}={}", StableHash(name), static_cast<int>(type));
   }

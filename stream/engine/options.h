@@ -28,11 +28,14 @@ struct EngineOptions {
   bool patterns = true;
   bool ties = true;           // whether their counts are kept even if no verdict needs them
   bool publish_ties = false;  // whether they are records too
+  bool features = false;      // these two are files, which need each circle
+  bool subgraphs = false;
   bool publish_at_risk = false;
   bool spectrum = true;
   std::size_t eigenvectors = 16;
   std::size_t max_fit_bytes = std::size_t{1} << 30;
 
+  TieOptions tie_source{};
   Models models{};
   AttributeTypes attribute_types{};
   std::uint32_t max_ego = kDefaultMaxEgo;
@@ -46,7 +49,9 @@ struct EngineOptions {
   StateOptions ForState() const;
   // Names all that can change a verdict while the facts stay the same.
   std::string Settings() const;
-  bool NeedsCircles() const { return partners || patterns || ties || publish_ties; }
+  bool NeedsCircles() const {
+    return partners || patterns || ties || publish_ties || features || subgraphs;
+  }
 };
 
 }  // namespace kith

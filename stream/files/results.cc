@@ -4,6 +4,7 @@
 
 #include "stream/codec/encoder.h"
 #include "stream/files/csv.h"
+#include "stream/files/pattern_files.h"
 
 namespace kith {
 namespace {
@@ -44,12 +45,7 @@ void WriteVerdicts(const Engine& engine, OutputFolder& folder) {
                             : std::nullopt;
                });
   }
-  if (const PatternPublisher* patterns = engine.patterns()) {
-    WriteTable(names, folder, "patterns.csv", "id,pattern\n", [&](ProfileId id) -> Row {
-      const std::optional<Pattern> row = (*patterns)[id];
-      return row ? Row(v1::PatternVerdict::Pattern_Name(*row)) : std::nullopt;
-    });
-  }
+  if (engine.patterns()) WritePatterns(engine.state(), *engine.patterns(), folder);
 }
 
 void WriteEigenvalues(std::span<const Eigenpair> spectrum, OutputFolder& folder) {
