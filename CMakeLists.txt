@@ -12,7 +12,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(KITH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
-if(KITH_SANITIZE)
+option(KITH_FUZZ "Build the fuzzers alone, with Clang and the sanitizers" OFF)
+if(KITH_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(KITH_SANITIZE OR KITH_FUZZ)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
@@ -22,7 +26,7 @@ else()
 endif()
 add_link_options(LINKER:--as-needed)
 
-foreach(package absl CLI11 Eigen3 fmt GTest hwy RocksDB simdjson spdlog Spectra TBB)
+foreach(package absl CLI11 Eigen3 fmt GTest hwy RocksDB simdjson spdlog Spectra TBB tomlplusplus)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(Protobuf REQUIRED)
@@ -37,6 +41,8 @@ add_subdirectory(proto)
 
 add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 
 # One library per folder. Each links only to those before it, which keeps the arrows one-way.
 function(kith_folder folder)
@@ -68,7 +74,7 @@ kith_folder(study PUBLIC kith_stream PRIVATE Eigen3::Eigen simdjson::simdjson Pk
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
 add_executable(kith ${app_sources})
-target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11)
+target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11 tomlplusplus::tomlplusplus)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
 add_executable(kith_tests ${test_sources})

@@ -1,5 +1,7 @@
 #include "app/flags.h"
 
+#include <algorithm>
+
 namespace kith {
 
 Flag& Flags::Switch(std::string name, bool& target, std::string help) {
@@ -34,5 +36,12 @@ Flag& Flags::Moment(std::string name, std::optional<Time>& target, std::string h
     return absl::OkStatus();
   });
 }
+
+absl::Status Flags::Finish() const {
+  for (const auto& check : checks_) KITH_RETURN_IF_ERROR(check());
+  return absl::OkStatus();
+}
+
+Flag& Flags::Named(std::string_view name) { return *std::ranges::find(flags_, name, &Flag::name); }
 
 }  // namespace kith

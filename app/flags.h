@@ -78,10 +78,16 @@ class Flags {
                });
   }
 
+  // Adds a check of several options, for when all have their values.
+  void Finally(std::function<absl::Status()> check) { checks_.push_back(std::move(check)); }
+  absl::Status Finish() const;
+
+  Flag& Named(std::string_view name);
   const std::vector<Flag>& all() const { return flags_; }
 
  private:
   std::vector<Flag> flags_;
+  std::vector<std::function<absl::Status()>> checks_;
 };
 
 }  // namespace kith

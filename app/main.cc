@@ -9,6 +9,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "app/command.h"
+#include "app/config_file.h"
 #include "base/log.h"
 
 namespace kith {
@@ -35,6 +36,45 @@ class HelpFormat : public CLI::Formatter {
   }
 };
 
+bool HasOption(const Flags& flags, const std::string& name) {
+  return std::ranges::any_of(flags.all(), [&](const Flag& flag) {
+    return flag.name == name || flag.name.ends_with("--" + name) ||
+           flag.name.starts_with("-" + name + ",");
+  });
+}
+
+// One file serves all commands: each takes its own options, and refuses what none of them has.
+class TomlFormat : public CLI::ConfigBase {
+ public:
+  explicit TomlFormat(const Flags& flags) : flags_(flags) {}
+
+ private:
+  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
+    const absl::StatusOr<std::vector<ConfigEntry>> entries = ReadConfig(file);
+    if (!entries.ok()) throw CLI::ConfigError(MessageOf(entries.status()));
+    std::vector<CLI::ConfigItem> items;
+    for (const auto& [name, values] : *entries) {
+      if (HasOption(flags_, name)) {
+        if (!values.empty()) items.push_back({{}, name, values});
+      } else if (!IsAnyCommands(name)) {
+        throw CLI::ConfigError(fmt::format("--config: there is no option `{}`", name));
+      }
+    }
+    return items;
+  }
+
+  static bool IsAnyCommands(const std::string& name) {
+    return std::ranges::any_of(AllCommands(), [&](const Listing& listing) {
+      const std::unique_ptr<Command> command = listing.make();
+      Flags flags;
+      command->Declare(flags);
+      return HasOption(flags, name);
+    });
+  }
+
+  const Flags& flags_;
+};
+
 CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
   CLI::Option* option =
       flag.value_name.empty() ? app.add_flag(flag.name, flag.help) : app.add_option(flag.name);
@@ -58,6 +98,7 @@ absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
   app.set_config("--config", config ? config : "",
                  "A TOML file of these options, as `name = value`", config != nullptr)
       ->type_name("FILE");
+  app.config_formatter(std::make_shared<TomlFormat>(flags));
   app.allow_config_extras(CLI::config_extras_mode::error);
   app.footer("Each option can also be set as a variable: --max-ego as KITH_MAX_EGO.");
   app.formatter(std::make_shared<HelpFormat>());
@@ -75,7 +116,7 @@ absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
       }
     }
   }
-  return absl::OkStatus();
+  return flags.Finish();
 }
 
 int Execute(const Listing& listing, Command& command, int argc, char** argv) {

@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include "app/command.h"
+#include "app/input_flags.h"
 #include "base/log.h"
 #include "stream/files/model_folder.h"
 #include "stream/kafka/kafka.h"
@@ -32,15 +33,8 @@ class ServeCommand final : public Command {
     options_.engine.hold = 30s;
     DeclareKafka(flags, kafka_);
     flags.Text("--state", "DIR", state_, "The folder that keeps this replica's facts").Required();
-    flags
-        .Add("--input", "TOPIC", "Read this topic, which must exist (default: PREFIX.events)",
-             [&](const std::string& list) {
-               for (const absl::string_view topic : absl::StrSplit(list, ',')) {
-                 topics_.inputs.emplace_back(topic);
-               }
-               return absl::OkStatus();
-             })
-        .Repeated();
+    DeclareInputTopics(flags, topics_.inputs);
+    DeclareColumns(flags, options_.input.mappings);
     flags.Text("--prefix", "NAME", topics_.prefix, "What the names of Kith's topics start with");
     flags.Add("--shard", "I/N", "Be replica I of N (default 0/1)",
               [&](const std::string& text) { return ParseShard(text, options_.engine.shard); });
@@ -58,9 +52,15 @@ class ServeCommand final : public Command {
                "How long erasures gather before the state folder is rewritten");
     flags.Switch("--accept-partial-graph", options_.accept_partial_graph,
                  "Start on an input whose beginning has expired");
+    flags.Switch("--accept-new-columns", options_.input.accept_new_columns,
+                 "Keep the facts that were read under other --columns");
+    flags.Finally([&] { return SettleInputTopics(options_.input.mappings, topics_.inputs); });
   }
 
   absl::Status Run() override {
+    if (options_.engine.features || options_.engine.subgraphs) {
+      return WrongCall("--only: features and subgraphs are files, which `kith run` writes");
+    }
     const std::atomic<bool>& stop = CatchStopSignals();
     SetLogStyle(LogStyle::kService);
     kafka_.stop = &stop;

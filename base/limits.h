@@ -1,4 +1,4 @@
-// The limits on input. A record past one is a bad record; docs/events.md lists them for users.
+// The limits on input. A record past one is a bad record; docs/inputs.md lists them for users.
 #pragma once
 
 #include <cstddef>
@@ -10,5 +10,6 @@ inline constexpr std::size_t kMaxRecordBytes = 1 << 20;
 inline constexpr std::size_t kMaxAttributes = 1'000;
 inline constexpr std::size_t kMaxAttributeBytes = 64 << 10;
 inline constexpr std::size_t kMaxJsonDepth = 32;
+inline constexpr std::size_t kMaxLinesAboveHeader = 1'000;
 
 }  // namespace kith

@@ -27,6 +27,10 @@ struct AttributeView {
   std::string_view name, value;
 };
 
+// An attribute with this value keeps the one it had. Debezium sends it for a large column that an
+// update left alone.
+inline constexpr std::string_view kUnchangedValue = "__debezium_unavailable_value";
+
 // Owns nothing: its views last as long as the call that is given the event.
 struct Event {
   enum class Kind : std::uint8_t {
@@ -41,8 +45,9 @@ struct Event {
   };
 
   Kind kind{};
-  bool timed = false;    // stamp.time is the event's own, so it is evidence
-  bool allowed = false;  // kConsentChanged
+  bool timed = false;          // stamp.time is the event's own, so it is evidence
+  bool allowed = false;        // kConsentChanged
+  bool from_snapshot = false;  // it repeats what a database holds, and is not news
   v1::RelationshipStatus status{};
   Stamp stamp{};
   std::string_view id{};     // the profile, or `a`
@@ -50,6 +55,9 @@ struct Event {
   std::string_view label{};  // an interaction's kind, or the declared household
   std::span<const AttributeView> attributes{};
   std::optional<Time> created_at{};
+  // Above 0 for a tombstone: the first position of its partition. Having no time of its own, it
+  // undoes what was read between there and itself, as of that fact's time.
+  std::uint64_t undoes_from = 0;
 
   bool is_about_pair() const {
     return kind == Kind::kFriendshipCreated || kind == Kind::kFriendshipRemoved ||

@@ -10,17 +10,31 @@ namespace {
 
 constexpr std::size_t kFriendshipsPerLookup = 32;
 
+// The stamp with which an event meets a fact.
+Stamp Against(const Event& event, Stamp known) {
+  if (event.undoes_from == 0) return event.stamp;
+  const bool undone = event.undoes_from <= known.position && known.position < event.stamp.position;
+  return undone ? Stamp{known.time, event.stamp.position} : known;
+}
+
 // Moves a fact's stamp on, if the event is newer.
-bool Supersedes(const Event& event, Stamp& stamp) {
-  if (event.stamp <= stamp) return false;
-  stamp = event.stamp;
+bool Supersedes(const Event& event, Stamp& known) {
+  const Stamp stamp = Against(event, known);
+  if (stamp <= known) return false;
+  known = stamp;
   return true;
 }
 
-std::vector<Attribute> Tidied(std::span<const AttributeView> given) {
+std::vector<Attribute> Tidied(std::span<const AttributeView> given,
+                              const std::vector<Attribute>& before) {
   std::vector<Attribute> attributes;
   for (const auto [name, value] : given) {
-    if (!Trimmed(value).empty()) attributes.push_back({Keyword(name), std::string(Trimmed(value))});
+    if (value == kUnchangedValue) {
+      const auto kept = std::ranges::find(before, Keyword(name), &Attribute::name);
+      if (kept != before.end()) attributes.push_back(*kept);
+    } else if (!Trimmed(value).empty()) {
+      attributes.push_back({Keyword(name), std::string(Trimmed(value))});
+    }
   }
   std::ranges::sort(attributes);
   const auto repeats = std::ranges::unique(attributes, {}, &Attribute::name);
@@ -36,6 +50,7 @@ void FactChanges::Clear() {
   standings.Clear();
   contacts.Clear();
   erasures.clear();
+  origins = 0;
 }
 
 std::size_t Journal::size() const {
@@ -51,6 +66,7 @@ void Journal::Clear() {
 
 void Facts::Apply(const Event& event) {
   using enum Event::Kind;
+  changes_.origins |= event.from_snapshot ? kFromSnapshot : kFromNews;
   if (event.timed && event.stamp.time > latest_) latest_ = event.stamp.time;
   if (event.is_about_pair()) return ApplyPair(event);
   if (event.kind == kProfileDeleted) return Erase(event.id);
@@ -118,7 +134,12 @@ void Facts::ApplyPair(const Event& event) {
   const ProfileId b = Mention(event.other);
   if (a == kNobody || b == kNobody) return;
 
-  if (event.kind != Event::Kind::kInteraction) {
+  if (event.undoes_from > 0) {
+    FlushFriendships();
+    if (const auto known = friendships_.find(PairKey(a, b)); known != friendships_.end()) {
+      pending_.push_back({known->first, {Against(event, known->second.stamp()), false}});
+    }
+  } else if (event.kind != Event::Kind::kInteraction) {
     pending_.push_back(
         {PairKey(a, b), {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
     if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
@@ -139,7 +160,7 @@ void Facts::ApplyAttributes(ProfileId id, const Event& event) {
     profile.created_at = created_at;
   }
   if (!Supersedes(event, profile.attributes_stamp)) return;
-  profile.attributes = Tidied(event.attributes);
+  profile.attributes = Tidied(event.attributes, profile.attributes);
   const auto age = StatedAge::Of(profile.attributes);
   if (std::exchange(profile.age, age) != age) changes_.standings.Insert(id);
   has_birth_dates_ |= age.born.has_value();

@@ -30,6 +30,10 @@ struct FriendshipFact {
   bool present : 1 = false;
 };
 
+// Where the events behind something came from, as bits.
+using Origins = std::uint8_t;
+inline constexpr Origins kFromNews = 1, kFromSnapshot = 2;
+
 // What events have changed.
 struct FactChanges {
   struct Erasure {
@@ -42,6 +46,7 @@ struct FactChanges {
   ProfileSet standings;  // whether, or how, a verdict may name them has changed
   ProfileSet contacts;   // their counts of interactions have changed
   std::vector<Erasure> erasures;
+  Origins origins = 0;
 
   void Clear();
 };

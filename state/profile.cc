@@ -55,11 +55,17 @@ std::optional<Date> ReadBirthDate(std::string date) {
 
 }  // namespace
 
+bool TellsAge(std::string_view name) {
+  return name == "age" || name == "birth_date" || name == "birthdate" || name == "date_of_birth" ||
+         name == "dob" || name == "birthday";
+}
+
 StatedAge StatedAge::Of(const std::vector<Attribute>& attributes) {
   StatedAge age;
   for (const auto& [name, value] : attributes) {
-    if (name == "age") age.years = ReadYears(value);
-    if (name == "birth_date" || name == "birthdate" || name == "date_of_birth" || name == "dob") {
+    if (name == "age") {
+      age.years = ReadYears(value);
+    } else if (TellsAge(name)) {
       age.born = std::max(age.born, ReadBirthDate(value));
     }
   }

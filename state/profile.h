@@ -19,6 +19,9 @@ struct Attribute {
 
 inline constexpr int kAdultAge = 18;
 
+// Whether an attribute of that name is an age or a birth date.
+bool TellsAge(std::string_view name);
+
 // What a profile's attributes say of its age. Where there are two readings, the younger counts.
 struct StatedAge {
   static StatedAge Of(const std::vector<Attribute>& attributes);

@@ -20,21 +20,23 @@ absl::Status CheckText(std::string_view what, std::string_view text, std::size_t
   return BadInput("{} is not UTF-8: save the text in that encoding", what);
 }
 
-// The frame is a 0, a four-byte schema id and, before protobuf, a counted list of zigzag varints.
-absl::StatusOr<std::string_view> WithoutRegistryFrame(std::string_view bytes) {
-  constexpr std::size_t kHeadBytes = 5;
-  bytes.remove_prefix(std::min(kHeadBytes, bytes.size()));
+}  // namespace
+
+// The frame is a 0 and a four-byte schema id, or a 1 and a GUID. Before protobuf, a counted list of
+// zigzag varints follows.
+absl::StatusOr<std::string_view> Unframed(std::string_view bytes) {
+  if (bytes.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
+  if (!bytes.starts_with('\0') && !bytes.starts_with('\1')) return bytes;
+  bytes.remove_prefix(std::min<std::size_t>(bytes.front() == 0 ? 5 : 17, bytes.size()));
   if (bytes.starts_with('{')) return bytes;
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                 static_cast<int>(bytes.size()));
   std::uint32_t count = 0;
   bool whole = stream.ReadVarint32(&count) && count % 2 == 0;
   for (std::uint32_t index = 0; whole && count > 0; count -= 2) whole = stream.ReadVarint32(&index);
-  if (!whole) return BadInput("broken Schema Registry framing");
+  if (!whole) return BadInput("broken Schema Registry framing, or Avro, which Kith does not read");
   return bytes.substr(stream.CurrentPosition());
 }
-
-}  // namespace
 
 absl::Status Check(const Event& event) {
   if (Trimmed(event.id).empty() || (event.is_about_pair() && Trimmed(event.other).empty())) {
@@ -133,16 +135,21 @@ EventDecoder::EventDecoder()
 EventDecoder::~EventDecoder() = default;
 
 absl::StatusOr<Event> EventDecoder::FromJson(std::string_view json) {
-  KITH_ASSIGN_OR_RETURN(const Event event, json_->Decode(json));
+  if (json.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
+  KITH_ASSIGN_OR_RETURN(const Contents contents, json_->Open(json));
+  if (contents.change) {
+    return BadInput("a Debezium record: say with --columns which of its columns is which");
+  }
+  if (!contents.object && !contents.binary) return BadInput("not a JSON object");
+  KITH_ASSIGN_OR_RETURN(Event event, contents.object ? json_->Decode(*contents.object)
+                                                     : protobuf_->Decode(*contents.binary));
+  if (contents.time && !std::exchange(event.timed, true)) event.stamp.time = *contents.time;
   KITH_RETURN_IF_ERROR(Check(event));
   return event;
 }
 
 absl::StatusOr<Event> EventDecoder::FromRecord(std::string_view bytes) {
-  if (bytes.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
-  if (bytes.starts_with('\0')) {
-    KITH_ASSIGN_OR_RETURN(bytes, WithoutRegistryFrame(bytes));
-  }
+  KITH_ASSIGN_OR_RETURN(bytes, Unframed(bytes));
   if (bytes.starts_with('{')) return FromJson(bytes);
   KITH_ASSIGN_OR_RETURN(const Event event, protobuf_->Decode(bytes));
   KITH_RETURN_IF_ERROR(Check(event));

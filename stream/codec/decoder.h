@@ -12,13 +12,16 @@ namespace kith {
 // Whether an event, however it was read, keeps to the limits and is valid UTF-8.
 absl::Status Check(const Event& event);
 
+// A Kafka record's key or value, without its Schema Registry framing if it has any.
+absl::StatusOr<std::string_view> Unframed(std::string_view bytes);
+
 // Not thread-safe. An event's views last until the next call, and its position is left at 0.
 class EventDecoder {
  public:
   EventDecoder();
   ~EventDecoder();
 
-  // The JSON form of kith.v1.Event.
+  // The JSON form of kith.v1.Event, bare or in a CloudEvent.
   absl::StatusOr<Event> FromJson(std::string_view json);
   // A Kafka record's value: JSON or protobuf, with or without Schema Registry framing.
   absl::StatusOr<Event> FromRecord(std::string_view bytes);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/limits.h"
 #include "base/text.h"
 #include "kith/v1/events.pb.h"
 
@@ -55,21 +54,8 @@ absl::Status ReadStatus(element value, v1::RelationshipStatus& status) {
 
 }  // namespace
 
-EventDecoder::Json::Json() : parser_(kMaxRecordBytes) {
-  // If this fails for want of memory, so will the first parse, which reports it.
-  [[maybe_unused]] const auto error = parser_.allocate(1024, kMaxJsonDepth);
-}
-
-absl::StatusOr<Event> EventDecoder::Json::Decode(std::string_view json) {
+absl::StatusOr<Event> EventDecoder::Json::Decode(JsonObject fields) {
   spelt_.clear();
-  simdjson::dom::object fields;
-  if (const auto error = parser_.parse(json.data(), json.size()).get(fields)) {
-    if (error == simdjson::DEPTH_ERROR) {
-      return BadInput("JSON nested more than {} deep", kMaxJsonDepth);
-    }
-    if (error == simdjson::NUMBER_ERROR) return BadInput("a bad number: put a long id in quotes");
-    return BadInput("not a JSON object: {}", simdjson::error_message(error));
-  }
   Event event;
   int kinds = 0;
   for (const auto field : fields) {
@@ -84,7 +70,8 @@ absl::StatusOr<Event> EventDecoder::Json::Decode(std::string_view json) {
     });
     if (known == kKinds.end()) {
       return BadInput(
-          "an unknown field: an event has `time` and one kind, such as `friendship_created`");
+          "an unknown field: an event has `time` and one kind, such as `friendship_created`. Other "
+          "JSON needs --columns");
     }
     event.kind = known->kind;
     ++kinds;

@@ -6,16 +6,15 @@
 #include <string>
 #include <vector>
 
-#include <simdjson.h>
-
 #include "stream/codec/decoder.h"
+#include "stream/codec/envelope.h"
 
 namespace kith {
 
 class EventDecoder::Json {
  public:
-  Json();
-  absl::StatusOr<Event> Decode(std::string_view json);
+  absl::StatusOr<Contents> Open(std::string_view json) { return opener_.Open(json); }
+  absl::StatusOr<Event> Decode(JsonObject fields);
 
  private:
   absl::Status ReadBody(simdjson::dom::element body, Event& event);
@@ -23,7 +22,7 @@ class EventDecoder::Json {
   absl::Status ReadId(std::string_view name, simdjson::dom::element value, std::string_view& id);
   absl::Status ReadAttributes(simdjson::dom::element value, Event& event);
 
-  simdjson::dom::parser parser_;
+  EnvelopeOpener opener_;
   std::vector<AttributeView> attributes_;
   std::deque<std::string> spelt_;  // numbers, as text
 };

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "state/profile_id.h"
+#include "state/facts.h"
 
 namespace kith {
 
@@ -23,6 +23,7 @@ class DirtyQueue {
     Entry& entry = entries_[id];
     if (!std::exchange(entry.queued, true)) order_.push_back(id);
     if (dirt == Dirt::kModel) model_until_ = pushed();
+    if (dirt == Dirt::kEvents) entry.origins |= origins_;
     entry.dirt = std::max(entry.dirt, dirt);
   }
 
@@ -45,7 +46,18 @@ class DirtyQueue {
   }
   // Returns why it was dirty.
   Dirt Clean(ProfileId id) {
-    return id < entries_.size() ? std::exchange(entries_[id].dirt, Dirt::kNone) : Dirt::kNone;
+    if (id >= entries_.size()) return Dirt::kNone;
+    origins_ |= std::exchange(entries_[id].origins, 0);
+    return std::exchange(entries_[id].dirt, Dirt::kNone);
+  }
+
+  // The origins of the work at hand. Push() hands them on, and Clean() adds the profile's own.
+  Origins origins() const { return origins_; }
+  void SetOrigins(Origins origins) { origins_ = origins; }
+  Origins OriginsOf(std::span<const ProfileId> queued) const {
+    Origins origins = 0;
+    for (const ProfileId id : queued) origins |= entries_[id].origins;
+    return origins;
   }
 
   bool empty() const { return order_.empty(); }
@@ -57,12 +69,14 @@ class DirtyQueue {
  private:
   struct Entry {
     Dirt dirt = Dirt::kNone;
+    Origins origins = 0;
     bool queued = false;
   };
 
   std::deque<ProfileId> order_;
   std::vector<Entry> entries_;
   std::uint64_t popped_ = 0, model_until_ = 0;
+  Origins origins_ = 0;
 };
 
 }  // namespace kith

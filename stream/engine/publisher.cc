@@ -17,6 +17,7 @@ void Publisher::Remember(std::string key, const Message& value) {
 }
 
 void Publisher::Recheck(std::span<const ProfileId> ids, Dirt dirt, Time clock) {
+  dirty_.SetOrigins(0);
   for (const ProfileId id : ids) {
     if (!Handles(id)) continue;
     dirty_.Push(id, dirt);
@@ -26,6 +27,7 @@ void Publisher::Recheck(std::span<const ProfileId> ids, Dirt dirt, Time clock) {
 }
 
 void Publisher::Notice(const StepChanges& changes, Time clock) {
+  dirty_.SetOrigins(changes.facts.origins == 0 ? kFromNews : changes.facts.origins);
   Mark(changes);
   for (const auto& [id, name] : changes.facts.erasures) {
     if (dirty_.empty()) break;  // none of this publisher's records can name it
@@ -54,18 +56,32 @@ void Publisher::Publish(const Round& round, std::vector<Output>& outputs) {
   };
 
   for (; !orphans_.empty() && room() > 0; orphans_.pop_back()) Withdraw(orphans_.back());
+  dirty_.SetOrigins(kFromNews);
   holds_.RequeueDue(round.clock, dirty_);
   while (Ready() && !dirty_.empty() && room() > 0) {
     const std::vector<ProfileId> batch = dirty_.Peek(std::min(room(), kProfilesPerBatch));
+    dirty_.SetOrigins(dirty_.OriginsOf(batch));
     Prepare(batch);
-    for (std::size_t i = 0; i < batch.size() && room() > 0; ++i, ++judged) {
-      const ProfileId id = dirty_.Pop();
-      if (const Dirt dirt = dirty_.Clean(id); dirt != Dirt::kNone) Judge(id, dirt);
-    }
+    for (std::size_t i = 0; i < batch.size() && room() > 0; ++i, ++judged) JudgeOldest();
   }
   for (; !departures_.empty() && departures_.front().first <= dirty_.popped();
        departures_.pop_front()) {
     departed_.erase(departures_.front().second);
+  }
+}
+
+void Publisher::JudgeOldest() {
+  const std::size_t first = outputs_->size();
+  const ProfileId id = dirty_.Pop();
+  dirty_.SetOrigins(0);
+  if (const Dirt dirt = dirty_.Clean(id); dirt != Dirt::kNone) Judge(id, dirt);
+
+  // News outranks a snapshot, so that no alert ignores its effect.
+  if (dirty_.origins() == 0 ? !round_.backfill : dirty_.origins() != kFromSnapshot) return;
+  for (Output& output : std::span(*outputs_).subspan(first)) {
+    if (output.topic != Topic::kChanges) continue;
+    auto& change = static_cast<v1::Change&>(*output.value);
+    if (change.cause() != v1::Change::model) change.set_cause(v1::Change::backfill);
   }
 }
 

@@ -25,6 +25,8 @@ struct Round {
   bool verdicts = true;  // whether anybody wants the verdict records themselves
   // Each publisher stops after this many profiles or records, but never inside a household.
   std::size_t limit = std::numeric_limits<std::size_t>::max();
+  // Whether nothing but a database snapshot can explain what a restart finds different.
+  bool backfill = false;
 };
 
 class Publisher {
@@ -95,6 +97,8 @@ class Publisher {
   Holds& holds() { return holds_; }
 
  private:
+  void JudgeOldest();
+
   template <class Value>
   Value* Emit(Topic topic, const std::string& key) {
     auto value = std::make_unique<Value>();

@@ -1,5 +1,7 @@
 #include "stream/files/csv.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_replace.h>
 #include <csv.h>
 
@@ -32,8 +34,6 @@ std::string CsvCell(std::string_view text) {
   return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
 }
 
-CsvParser::CsvParser(char separator) : separator_(separator) { Reset(); }
-
 void CsvParser::Reset() {
   parser_.reset(new csv_parser, [](csv_parser* parser) {
     csv_free(parser);
@@ -47,11 +47,17 @@ void CsvParser::Reset() {
 
 absl::StatusOr<bool> CsvParser::Feed(std::string_view line) {
   if (!inside_row()) {
+    cells_.clear();
+    if (line.size() <= kMaxRecordBytes && line.find('"') == std::string::npos) {
+      SplitPlain(line);
+      return true;
+    }
+    if (!parser_) Reset();
     text_.clear();
     ends_.clear();
   }
   row_bytes_ += line.size() + 1;
-  if (row_bytes_ > kMaxRecordBytes) {
+  if (row_bytes_ > kMaxRecordBytes + 1) {
     Reset();
     return BadInput("the row is longer than {} bytes: is a quote left open?", kMaxRecordBytes);
   }
@@ -69,16 +75,37 @@ absl::StatusOr<bool> CsvParser::Feed(std::string_view line) {
   }
   if (inside_row()) return false;
 
-  cells_.clear();
   std::size_t start = 0;
   for (const std::size_t end : ends_) {
-    std::string_view cell = std::string_view(text_).substr(start, end - start);
-    if (cell.starts_with('\'') && NeedsGuard(cell)) cell.remove_prefix(1);
-    cells_.push_back(cell);
+    AddCell(std::string_view(text_).substr(start, end - start));
     start = end;
   }
-  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  EndRow();
   return true;
+}
+
+// Most lines have no quote, and so no need of libcsv's state machine.
+void CsvParser::SplitPlain(std::string_view line) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  text_ = line;
+  if (separator_ == ' ') std::ranges::replace(text_, '\t', ' ');
+  for (std::string_view rest = text_; !rest.empty();) {
+    std::string_view cell(rest.begin(), std::ranges::find(rest, separator_));
+    rest.remove_prefix(std::min(cell.size() + 1, rest.size()));
+    while (!cell.empty() && is_blank(cell.front())) cell.remove_prefix(1);
+    while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+    AddCell(cell);
+  }
+  EndRow();
+}
+
+void CsvParser::AddCell(std::string_view cell) {
+  if (cell.starts_with('\'') && NeedsGuard(cell)) cell.remove_prefix(1);
+  cells_.push_back(cell);
+}
+
+void CsvParser::EndRow() {
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
 }
 
 }  // namespace kith

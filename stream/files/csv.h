@@ -19,7 +19,8 @@ std::string CsvCell(std::string_view text);
 
 class CsvParser {
  public:
-  explicit CsvParser(char separator);
+  // Where a space separates, so does a tab.
+  explicit CsvParser(char separator) : separator_(separator) {}
 
   // Takes the next line. True if it ends a row; false if a quoted cell goes on. After an error,
   // the next line starts a new row.
@@ -31,6 +32,9 @@ class CsvParser {
 
  private:
   void Reset();
+  void SplitPlain(std::string_view line);
+  void AddCell(std::string_view cell);
+  void EndRow();
 
   char separator_;
   std::shared_ptr<csv_parser> parser_;

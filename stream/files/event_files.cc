@@ -1,148 +1,168 @@
 #include "stream/files/event_files.h"
 
+#include <algorithm>
+
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "stream/codec/decoder.h"
-#include "stream/files/csv.h"
-#include "stream/files/lines.h"
+#include "stream/codec/record.h"
 
 namespace kith {
 namespace {
 
-constexpr std::size_t kMaxLinesAboveHeader = 100;
 constexpr std::size_t kMaxLoggedSkips = 20;
 constexpr std::uint64_t kEventsPerProgress = 1 << 18;
 
-class Reader {
+std::string NameOf(const EventFiles::File& file) {
+  return file.path == "-" ? "standard input" : file.path;
+}
+
+// Whether the line holds nothing: Kafka's console consumer prints a tombstone as `null`.
+bool IsVoid(std::string_view line) {
+  line = Trimmed(line);
+  return line.empty() || line == "null";
+}
+
+absl::Status ReadJsonLines(RecordReader& reader, LineReader& lines, RecordSink& sink) {
+  sink.Begin("JSON lines of " + reader.Describe(), "");
+  std::optional<Time> snapshot_time;
+  bool begun = false;
+  while (const auto line = lines.Next()) {
+    if ((line->size() <= kMaxRecordBytes && IsVoid(*line)) || (!begun && IsComment(*line)))
+      continue;
+    begun = true;
+    Reading& reading = reader.ReadLine(*line);
+    if (reading.phase != FeedPhase::kUnknown) reading.OrderAfterSnapshots(snapshot_time);
+    if (!reading.fault.ok() && line->size() <= kMaxRecordBytes && !IsUtf8(*line)) {
+      reading.fault = BadInput("not UTF-8: name the file's encoding with --encoding");
+    }
+    KITH_RETURN_IF_ERROR(sink.Take(lines.number(), reading.events, reading.fault));
+  }
+  const absl::Status seen = reader.CheckColumnsSeen();
+  return seen.ok() ? seen : BadInput("{}: {}", lines.number(), MessageOf(seen));
+}
+
+absl::StatusOr<bool> ReadLines(const EventFiles& input, const EventFiles::File& file,
+                               LineReader& lines, RecordSink& sink) {
+  KITH_ASSIGN_OR_RETURN(std::vector<Mapping> mappings, input.mappings.ForFile(file.path));
+  const auto spell = [&](TimeSpelling& spelling) {
+    if (!spelling.unit) spelling.unit = input.spelling.unit;
+    if (spelling.date_order == DateOrder::kUnknown) spelling.date_order = input.spelling.date_order;
+  };
+  const std::deque<std::string>& head = lines.Peek(kMaxLinesAboveHeader + 1);
+  const auto first = std::ranges::find_if(
+      head, [](const std::string& line) { return !IsVoid(line) && !IsComment(line); });
+  if (lines.peeked_all() && std::ranges::all_of(head, IsVoid)) return false;
+
+  const std::string_view start = first == head.end() ? "" : Trimmed(*first);
+  if (start == "{" || start == "[" || start.starts_with("[{")) {
+    return BadInput("{}: JSON must have one object on each line, as `jq -c '.[]'` writes an array",
+                    first - head.begin() + 1);
+  }
+  if (!start.starts_with('{')) {
+    KITH_ASSIGN_OR_RETURN(Layout layout, FindLayout(head, file.role, mappings));
+    const Mapping& found = layout.mapping;
+    if (input.pairs_are_interactions && found.rows == Rows::kFriendships &&
+        found.Has(Field::kTime) && (!found.Has(Field::kOp) || layout.signed_op)) {
+      KITH_ASSIGN_OR_RETURN(layout, FindLayout(head, FileRole::kInteractions, mappings));
+    }
+    spell(layout.mapping.spelling);
+    KITH_RETURN_IF_ERROR(ReadTable(layout, lines, sink));
+    return layout.given;
+  }
+  // A mapping for all files leaves Kith's own events as they are.
+  if (!mappings.empty() && !mappings[0].named && EventDecoder().FromJson(start).ok())
+    mappings.clear();
+  for (Mapping& mapping : mappings) {
+    spell(mapping.spelling);
+    if (file.role == FileRole::kInteractions && mapping.Has(Field::kA))
+      mapping.rows = Rows::kInteractions;
+    if (file.role == FileRole::kCouples && mapping.Has(Field::kA)) mapping.rows = Rows::kCouples;
+    if (file.role == FileRole::kHouseholds && mapping.Has(Field::kId))
+      mapping.rows = Rows::kDeclarations;
+  }
+  KITH_ASSIGN_OR_RETURN(const auto reader, RecordReader::Create(std::move(mappings)));
+  KITH_RETURN_IF_ERROR(ReadJsonLines(*reader, lines, sink));
+  return reader->mapped();
+}
+
+class EventSink final : public RecordSink {
  public:
-  Reader(const EventFiles& input, absl::FunctionRef<void(const Event&)> visit)
+  EventSink(const EventFiles& input, absl::FunctionRef<void(const Event&)> visit)
       : input_(input), visit_(visit) {}
 
   absl::Status ReadAll() {
     for (const EventFiles::File& file : input_.files) {
-      name_ = file.path == "-" ? "standard input" : file.path;
-      absl::StatusOr<LineReader> lines = LineReader::Open(file.path);
+      name_ = NameOf(file);
       const std::uint64_t before = events_;
-      const absl::Status status = lines.ok() ? Read(*lines, file.role) : absl::OkStatus();
-      // A file that breaks off explains whatever else went wrong.
-      const absl::Status& broken = lines.ok() ? lines->status() : lines.status();
-      if (!broken.ok()) return BadInput("{}: {}", name_, MessageOf(broken));
-      KITH_RETURN_IF_ERROR(status);
+      KITH_ASSIGN_OR_RETURN(const bool mapped, ReadFile(input_, file, *this));
       if (events_ == before) Warn("{} holds no events", name_);
+      if (!input_.mappings.IsNamed(file.path)) {
+        general_used_ |= mapped;
+        general_wanted_ |= file.role == FileRole::kGraph && events_ > before;
+      }
     }
     if (skipped_ > 0) Warn("skipped {} bad {}", skipped_, skipped_ == 1 ? "line" : "lines");
+    if (general_wanted_ && !general_used_ && input_.mappings.has_general()) {
+      return WrongCall(
+          "no file has the columns that --columns names. If it is meant for a file of "
+          "labels, put that file's `NAME:` before them");
+    }
+    return absl::OkStatus();
+  }
+
+  void Begin(std::string_view /*description*/, std::string_view remarks) override {
+    if (!remarks.empty()) Log("{}: {}", name_, remarks);
+  }
+
+  void Remark(std::size_t line, std::string_view remark) override {
+    Log("{}:{}: {}", name_, line, remark);
+  }
+
+  absl::Status Take(std::size_t line, std::span<Event> events, const absl::Status& fault) override {
+    if (!fault.ok()) {
+      if (!input_.skip_bad) return BadInput("{}: {}", line, MessageOf(fault));
+      if (++skipped_ <= kMaxLoggedSkips) {
+        Warn("skipping {}{}:{}: {}", events.empty() ? "" : "part of ", name_, line,
+             MessageOf(fault));
+      }
+    }
+    for (Event& event : events) {
+      event.stamp.position = ++events_;
+      visit_(event);
+      if (events_ % kEventsPerProgress == 0) {
+        ShowProgress(fmt::format("reading {}: {} events", name_, events_));
+      }
+    }
     return absl::OkStatus();
   }
 
  private:
-  absl::Status Read(LineReader& lines, FileRole role) {
-    std::size_t above = 0;
-    std::size_t comments = 0;  // among those
-    while (const auto line = lines.Next()) {
-      if (Trimmed(*line).empty()) continue;
-      if (Trimmed(*line).starts_with('{') && above == comments) return ReadJson(*line, lines);
-      comments += line->starts_with('#') || line->starts_with("//") ? 1 : 0;
-      if (line->find('\0') != std::string::npos) {
-        return Located(lines.number(), BadInput("not text: save a table as CSV, in UTF-8"));
-      }
-      for (const char separator : {',', ';', '\t', '|', ' '}) {
-        CsvParser parser(separator);
-        if (!parser.Feed(*line).value_or(false)) continue;
-        // Any title may hold the words "a", "b" or "id", so a header split by spaces must be short.
-        if (separator == ' ' && (parser.cells().size() > 4 || !IsPairHeader(parser.cells()))) {
-          continue;
-        }
-        auto table = Table::FromHeader(parser.cells(), role, input_.spelling);
-        if (!table.ok()) return Located(lines.number(), table.status());
-        if (!table->has_value()) continue;
-        if (above > 0) {
-          Log("{}: the header is on line {}; ignoring what is above it", name_, lines.number());
-        }
-        return ReadRows(**table, parser, lines);
-      }
-      if (++above > kMaxLinesAboveHeader) break;
-    }
-    if (above == 0) return absl::OkStatus();
-    return Located(
-        1, BadInput("neither one JSON event a line, nor a table with a header that names {}",
-                    Table::Expected(role)));
-  }
-
-  static bool IsPairHeader(std::span<const std::string_view> cells) {
-    return cells.size() >= 2 &&
-           Table::FromHeader(cells.first(2), FileRole::kCouples, {}).value_or(std::nullopt);
-  }
-
-  absl::Status ReadJson(std::string_view first, LineReader& lines) {
-    for (std::optional<std::string_view> line = first; line; line = lines.Next()) {
-      if (Trimmed(*line).empty()) continue;
-      absl::StatusOr<Event> event =
-          line->size() > kMaxRecordBytes
-              ? BadInput("the line is longer than {} bytes", kMaxRecordBytes)
-              : decoder_.FromJson(*line);
-      if (event.ok()) {
-        Emit(*event);
-      } else {
-        KITH_RETURN_IF_ERROR(Refuse(lines.number(), event.status()));
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status ReadRows(Table& table, CsvParser& parser, LineReader& lines) {
-    const std::vector<std::string> header(parser.cells().begin(), parser.cells().end());
-    std::size_t row_start = 0;
-    while (const auto line = lines.Next()) {
-      if (!parser.inside_row()) row_start = lines.number();
-      const absl::StatusOr<bool> ended = parser.Feed(*line);
-      if (ended.ok() && (!*ended || parser.cells().empty())) continue;
-      if (ended.ok() && header.size() > 1 && std::ranges::equal(parser.cells(), header)) {
-        Log("{}:{}: ignoring a repeat of the header", name_, row_start);
-        continue;
-      }
-      const absl::Status status =
-          ended.ok() ? table.Read(parser.cells(), [&](Event& event) { Emit(event); })
-                     : ended.status();
-      if (status.ok()) continue;
-      // An open quote may have swallowed good rows, and skipping must not lose those.
-      if (!ended.ok() && row_start < lines.number()) return Located(row_start, status);
-      KITH_RETURN_IF_ERROR(Refuse(row_start, status));
-    }
-    return parser.inside_row() ? Located(row_start, BadInput("a quote is never closed"))
-                               : absl::OkStatus();
-  }
-
-  void Emit(Event& event) {
-    event.stamp.position = ++events_;
-    visit_(event);
-    if (events_ % kEventsPerProgress == 0) {
-      ShowProgress(fmt::format("reading {}: {} events", name_, events_));
-    }
-  }
-
-  absl::Status Located(std::size_t line, const absl::Status& cause) const {
-    return BadInput("{}:{}: {}", name_, line, MessageOf(cause));
-  }
-
-  absl::Status Refuse(std::size_t line, const absl::Status& cause) {
-    if (!input_.skip_bad) return Located(line, cause);
-    if (++skipped_ <= kMaxLoggedSkips) Warn("skipping {}", MessageOf(Located(line, cause)));
-    return absl::OkStatus();
-  }
-
   const EventFiles& input_;
   absl::FunctionRef<void(const Event&)> visit_;
-  EventDecoder decoder_;
   std::string name_;
   std::uint64_t events_ = 0;
   std::size_t skipped_ = 0;
+  bool general_wanted_ = false, general_used_ = false;  // the mapping for all files
 };
 
 }  // namespace
 
 absl::Status ReadEvents(const EventFiles& input, absl::FunctionRef<void(const Event&)> visit) {
-  return Reader(input, visit).ReadAll();
+  return EventSink(input, visit).ReadAll();
+}
+
+absl::StatusOr<bool> ReadFile(const EventFiles& input, const EventFiles::File& file,
+                              RecordSink& sink) {
+  absl::StatusOr<LineReader> lines = LineReader::Open(file.path, input.encoding);
+  const absl::StatusOr<bool> mapped = lines.ok() ? ReadLines(input, file, *lines, sink) : false;
+  // A file that breaks off explains whatever else went wrong.
+  absl::Status status = lines.ok() ? lines->status() : lines.status();
+  const bool located = status.ok() && absl::IsDataLoss(mapped.status());
+  status.Update(mapped.status());
+  if (status.ok()) return mapped;
+  return absl::Status(status.code(),
+                      fmt::format("{}:{}{}", NameOf(file), located ? "" : " ", MessageOf(status)));
 }
 
 }  // namespace kith

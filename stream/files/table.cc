@@ -1,163 +1,169 @@
 #include "stream/files/table.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "base/text.h"
-#include "kith/v1/events.pb.h"
-#include "stream/codec/decoder.h"
+#include "stream/files/accidents.h"
+#include "stream/files/csv.h"
 
 namespace kith {
 namespace {
 
-constexpr std::array<std::array<std::string_view, 2>, 4> kPairNames = {
-    {{"a", "b"}, {"source", "target"}, {"from", "to"}, {"user_id", "friend_id"}}};
+using Cells = std::span<const std::string_view>;
+using enum Field;
 
-std::string_view At(std::span<const std::string_view> cells, std::size_t column) {
-  return column < cells.size() ? cells[column] : std::string_view();
+// More notes than this, one after another, are rows after all.
+constexpr std::size_t kMaxFooterRows = 20;
+
+// A rule under a header, or a row of units that are none.
+bool IsRule(Cells cells) {
+  return std::ranges::all_of(cells, [](std::string_view cell) {
+    return std::ranges::all_of(cell, [](char c) { return c == '-' || c == '+' || c == ':'; });
+  });
 }
 
-// A count of `unit`s since 1970, with any fraction. Nullopt if the text is not a number.
-std::optional<absl::StatusOr<Time>> FromNumber(std::string_view text, Duration unit) {
-  const std::size_t point = std::min(text.find_first_of(".,"), text.size());
-  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
-  std::int64_t whole = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + point, whole);
-  if (point == 0 || end != text.data() + point ||
-      fraction.find_first_not_of("0123456789") != std::string::npos) {
-    return std::nullopt;
+class TableReader {
+ public:
+  TableReader(const Layout& layout, RecordSink& sink)
+      : layout_(layout), sink_(sink), reader_(layout.mapping, true) {
+    absl::flat_hash_map<std::string, std::size_t> places;
+    for (std::size_t i = 0; i < layout.names.size(); ++i) places[layout.names[i]] = i;
+    for (std::size_t i = 0; i < kFieldNames.size(); ++i) {
+      const std::string& column = layout.mapping.columns.at(i);
+      if (!column.empty()) fields_.push_back({static_cast<Field>(i), places[Keyword(column)]});
+    }
+    for (const auto& [name, column] : layout.mapping.attributes) {
+      attributes_.push_back({Keyword(name), places[Keyword(column)]});
+    }
   }
-  if (error != std::errc()) return BadInput("the number is too large");
-  std::int64_t nanos = 0;
-  std::int64_t place = unit.count();
-  for (const char digit : fraction) nanos += (digit - '0') * (place /= 10);
-  const std::int64_t per_second = std::chrono::seconds(1) / unit;
-  return TimeFromUnix(whole / per_second,
-                      whole % per_second * unit.count() + (text[0] == '-' ? -nanos : nanos));
-}
+
+  absl::Status Read(LineReader& lines) {
+    CsvParser parser(layout_.separator);
+    std::size_t row_start = 0;
+    while (const auto line = lines.Next()) {
+      if (lines.number() <= layout_.lines_above + (layout_.header.empty() ? 0 : 1)) continue;
+      if (!parser.inside_row()) row_start = lines.number();
+      if (layout_.edge_list && IsComment(*line)) continue;
+      const absl::StatusOr<bool> ended = parser.Feed(*line);
+      if (ended.ok()) {
+        if (*ended && !parser.cells().empty())
+          KITH_RETURN_IF_ERROR(Sort(row_start, parser.cells()));
+      } else if (row_start < lines.number()) {
+        // An open quote may have swallowed good rows, and skipping must not lose those.
+        return BadInput("{}: {}", row_start, MessageOf(ended.status()));
+      } else {
+        KITH_RETURN_IF_ERROR(sink_.Take(row_start, {}, ended.status()));
+      }
+    }
+    if (parser.inside_row()) return BadInput("{}: a quote is never closed", row_start);
+    if (std::ranges::any_of(ids_, &IdColumn::were_floats)) {
+      return BadInput(
+          "{}: a column's ids all end in .0, so they would match none in other tables. "
+          "Save them as whole numbers or text, or give --columns as_is=true",
+          row_start);
+    }
+    for (const HeldRow& row : held_) {
+      KITH_RETURN_IF_ERROR(
+          sink_.Take(row.line, {}, Suspected("a total or a note below the table")));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct HeldRow {
+    std::size_t line;
+    std::vector<std::string> cells;
+  };
+
+  // Holds back what would be a footer, until a plain row shows that it is none.
+  absl::Status Sort(std::size_t line, Cells cells) {
+    if (layout_.separator == ' ') cells = WithoutPadding(cells);
+    if (cells.size() > 1 && std::ranges::equal(cells, layout_.header)) {
+      sink_.Remark(line, "ignoring a repeat of the header");
+      return absl::OkStatus();
+    }
+    const std::string_view first = *std::ranges::find_if_not(cells, &std::string_view::empty);
+    const bool lone = first.data() == cells.back().data() && layout_.names.size() > 1;
+    if (cells.size() == 1 && first == "```") {
+      sink_.Remark(line, "ignoring the end of a Markdown block");
+      return absl::OkStatus();
+    }
+    if (!layout_.mapping.as_is) {
+      if (lone && first.starts_with("# ")) return sink_.Take(line, {}, Suspected("a comment"));
+      if (IsRule(cells)) return sink_.Take(line, {}, Suspected("a rule or a row of units"));
+      const bool note = lone && !ids_[kId].had_spaces() && first.find(' ') != std::string::npos;
+      if ((note || IsTotal(first)) && held_.size() < kMaxFooterRows) {
+        held_.push_back({line, {cells.begin(), cells.end()}});
+        return absl::OkStatus();
+      }
+    }
+    for (const HeldRow& row : std::exchange(held_, {})) {
+      const std::vector<std::string_view> views(row.cells.begin(), row.cells.end());
+      KITH_RETURN_IF_ERROR(Take(row.line, views));
+    }
+    return Take(line, cells);
+  }
+
+  // Spaces may line up columns, or stand around empty cells. The count of cells tells which.
+  Cells WithoutPadding(Cells cells) {
+    filled_.clear();
+    std::ranges::remove_copy(cells, std::back_inserter(filled_), std::string_view());
+    return layout_.edge_list || filled_.size() == layout_.names.size() ? Cells(filled_) : cells;
+  }
+
+  absl::Status Take(std::size_t line, Cells cells) {
+    events_.clear();
+    absl::Status fault = Fill(cells);
+    if (fault.ok()) fault = reader_.Read(row_, events_);
+    if (!fault.ok() && !std::ranges::all_of(cells, IsUtf8)) {
+      fault = BadInput("not UTF-8: name the file's encoding, such as --encoding windows-1252");
+    }
+    return sink_.Take(line, events_, fault);
+  }
+
+  absl::Status Fill(Cells cells) {
+    if (cells.size() > layout_.names.size()) {
+      return BadInput("{} cells, but the {} has {}: put a cell that holds the separator in quotes",
+                      cells.size(), layout_.header.empty() ? "first row" : "header",
+                      layout_.names.size());
+    }
+    for (const auto& [field, place] : fields_) {
+      const std::string_view cell = place < cells.size() ? cells[place] : std::string_view();
+      const bool is_id = field == kA || field == kB || field == kId;
+      if (is_id && !layout_.mapping.as_is) KITH_RETURN_IF_ERROR(ids_[field].Check(cell));
+      row_.cells[field] = is_id || !IsNull(cell) ? cell : std::string_view();
+    }
+    if (layout_.signed_op) row_.cells[kOp] = row_.cells[kOp].starts_with('-') ? "remove" : "";
+    if (reader_.of_pairs()) return absl::OkStatus();
+
+    row_.attributes.clear();
+    for (const auto& [name, place] : attributes_) {
+      if (place < cells.size() && !cells[place].empty() && !IsNull(cells[place])) {
+        row_.attributes.push_back({name, cells[place]});
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  const Layout& layout_;
+  RecordSink& sink_;
+  RowReader reader_;
+  std::vector<std::pair<Field, std::size_t>> fields_;
+  std::vector<std::pair<std::string, std::size_t>> attributes_;
+  ByField<IdColumn> ids_{};
+  std::vector<HeldRow> held_;
+  std::vector<std::string_view> filled_;
+  Row row_;
+  std::vector<Event> events_;
+};
 
 }  // namespace
 
-absl::StatusOr<std::optional<Table>> Table::FromHeader(std::span<const std::string_view> cells,
-                                                       FileRole role, TimeSpelling spelling) {
-  Table table;
-  table.role_ = role;
-  table.spelling_ = spelling;
-  for (const std::string_view cell : cells) table.names_.push_back(Keyword(cell));
-  if (!table.FindColumns()) return std::nullopt;
-
-  std::vector<std::string> sorted = table.names_;
-  std::erase(sorted, "");
-  std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-    return BadInput("two columns are named `{}`", *twice);
-  }
-  return table;
-}
-
-std::string_view Table::Expected(FileRole role) {
-  constexpr std::array kColumns = {"`a,b` for friendships, or `id` for profiles", "`a,b,time`",
-                                   "`a,b`", "`id,household`"};
-  return kColumns[static_cast<std::size_t>(role)];
-}
-
-std::size_t Table::Find(std::initializer_list<std::string_view> names) const {
-  for (const std::string_view name : names) {
-    const auto found = std::ranges::find(names_, name);
-    if (found != names_.end()) return found - names_.begin();
-  }
-  return kAbsent;
-}
-
-bool Table::FindColumns() {
-  if (role_ == FileRole::kHouseholds) {
-    id_ = Find({"id"});
-    label_ = Find({"household"});
-    return id_ != kAbsent && label_ != kAbsent;
-  }
-  for (const auto [first, second] : kPairNames) {
-    if (Find({first}) == kAbsent || Find({second}) == kAbsent) continue;
-    id_ = Find({first});
-    other_ = Find({second});
-    time_ = Find({"time", "timestamp", "created_at", "date"});
-    label_ = Find({role_ == FileRole::kInteractions ? "kind" : "op"});
-    return role_ != FileRole::kInteractions || time_ != kAbsent;
-  }
-  id_ = Find({"id"});
-  time_ = Find({"created_at"});
-  return role_ == FileRole::kGraph && id_ != kAbsent;
-}
-
-absl::Status Table::Read(std::span<const std::string_view> cells,
-                         absl::FunctionRef<void(Event&)> emit) {
-  if (cells.size() > names_.size()) {
-    return BadInput(
-        "{} cells, but the header has {}: put a cell that holds the separator in quotes",
-        cells.size(), names_.size());
-  }
-  Event event{.id = At(cells, id_), .other = At(cells, other_)};
-  KITH_RETURN_IF_ERROR(ReadKind(cells, event));
-  if (const std::string_view cell = At(cells, time_); !cell.empty()) {
-    KITH_ASSIGN_OR_RETURN(const Time time, ReadTime(cell));
-    if (event.kind == Event::Kind::kProfileCreated) {
-      event.created_at = time;
-    } else {
-      event.stamp.time = time;
-      event.timed = true;
-    }
-  } else if (role_ == FileRole::kInteractions) {
-    return BadInput("an interaction needs a time");
-  }
-  if (role_ == FileRole::kCouples && event.other.empty()) return BadInput("an id is empty");
-  KITH_RETURN_IF_ERROR(Check(event));
-  emit(event);
-  if (role_ == FileRole::kCouples) {
-    std::swap(event.id, event.other);
-    emit(event);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Table::ReadKind(std::span<const std::string_view> cells, Event& event) {
-  using enum Event::Kind;
-  const std::string_view label = At(cells, label_);
-  if (role_ == FileRole::kCouples) {
-    event.kind = kRelationshipDeclared;
-    event.status = v1::in_relationship;
-  } else if (role_ != FileRole::kGraph) {
-    event.kind = role_ == FileRole::kInteractions ? kInteraction : kHouseholdDeclared;
-    event.label = label;
-  } else if (other_ != kAbsent) {
-    const std::string op = label.empty() ? "add" : Keyword(label);
-    if (op != "add" && op != "remove") return BadInput("`op` must be add or remove");
-    event.kind = op == "add" ? kFriendshipCreated : kFriendshipRemoved;
-  } else {
-    attributes_.clear();
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (column == id_ || column == time_ || names_[column].empty()) continue;  // or an index
-      if (!cells[column].empty()) attributes_.push_back({names_[column], cells[column]});
-    }
-    event.kind = kProfileCreated;
-    event.attributes = attributes_;
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Time> Table::ReadTime(std::string_view cell) const {
-  const std::optional<absl::StatusOr<Time>> number =
-      FromNumber(cell, spelling_.unit.value_or(std::chrono::seconds(1)));
-  absl::StatusOr<Time> time = number ? *number : ParseTime(cell, spelling_.date_order);
-  // A `time` may count from the start of a study, but no profile was made on the first day of 1970.
-  const Time first_serial{std::chrono::seconds(kSpreadsheetDaysTo1970)};
-  if (number && time.ok() && !spelling_.unit && other_ == kAbsent && *time >= first_serial &&
-      *time < Time(std::chrono::days(1))) {
-    time = BadInput("this looks like a spreadsheet's count of days. Format the column as a date");
-  }
-  if (time.ok()) return time;
-  return BadInput("{} {}: {}{}", names_[time_], AsJson(cell.substr(0, 40)),
-                  MessageOf(time.status()),
-                  number ? ". All times need one unit: seconds, or that of --time-unit" : "");
+absl::Status ReadTable(const Layout& layout, LineReader& lines, RecordSink& sink) {
+  sink.Begin("a table of " + layout.mapping.Describe(), layout.Remarks());
+  return TableReader(layout, sink).Read(lines);
 }
 
 }  // namespace kith

@@ -1,51 +1,29 @@
-// What a table's header says it is, and the events that its rows stand for.
+// Turns the lines below a table's header into events.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
-
-#include "base/status.h"
-#include "state/event.h"
+#include "stream/codec/row.h"
+#include "stream/files/layout.h"
+#include "stream/files/lines.h"
 
 namespace kith {
 
-// How a file was named on the command line.
-enum class FileRole : std::uint8_t { kGraph, kInteractions, kCouples, kHouseholds };
-
-struct TimeSpelling {
-  std::optional<Duration> unit{};  // of a time that is a number; seconds if not given
-  DateOrder date_order = DateOrder::kUnknown;
-};
-
-class Table {
+// Takes what a file says, record by record.
+class RecordSink {
  public:
-  // Nullopt if these cells are not a header for that role. An error if they are a broken one.
-  static absl::StatusOr<std::optional<Table>> FromHeader(std::span<const std::string_view> cells,
-                                                         FileRole role, TimeSpelling spelling);
-  // The columns that FromHeader looks for, for a message.
-  static std::string_view Expected(FileRole role);
+  virtual ~RecordSink() = default;
 
-  // Calls `emit` with the row's events, unless the row is bad.
-  absl::Status Read(std::span<const std::string_view> cells, absl::FunctionRef<void(Event&)> emit);
-
- private:
-  static constexpr std::size_t kAbsent = -1;
-
-  std::size_t Find(std::initializer_list<std::string_view> names) const;
-  bool FindColumns();
-  absl::StatusOr<Time> ReadTime(std::string_view cell) const;
-  absl::Status ReadKind(std::span<const std::string_view> cells, Event& event);
-
-  FileRole role_{};
-  TimeSpelling spelling_;
-  std::vector<std::string> names_;  // as keywords
-  std::size_t id_ = kAbsent, other_ = kAbsent, time_ = kAbsent, label_ = kAbsent;
-  std::vector<AttributeView> attributes_;
+  // What the file turned out to be, and anything unusual in how it is read.
+  virtual void Begin(std::string_view description, std::string_view remarks) = 0;
+  virtual void Remark(std::size_t line, std::string_view remark) = 0;
+  // A bad record has a fault, and may have events too. An error ends the reading.
+  virtual absl::Status Take(std::size_t line, std::span<Event> events,
+                            const absl::Status& fault) = 0;
 };
+
+// `lines` must be at its start. An error of the table's own starts with its line's number.
+absl::Status ReadTable(const Layout& layout, LineReader& lines, RecordSink& sink);
 
 }  // namespace kith

@@ -1,4 +1,4 @@
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 
 #include "base/log.h"
 #include "stream/codec/encoder.h"
@@ -26,15 +26,18 @@ absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
 
   // In files, rows with no time come before all timed ones. On Kafka they would be stamped now, and
   // win. So one that a timed event overrides is left out, or backdated if it has more to say.
-  absl::flat_hash_set<std::pair<Event::Kind, std::string>> timed;
+  absl::flat_hash_map<std::pair<Event::Kind, std::string>, Stamp> newest;
   if (!std::ranges::all_of(events, &Event::timed)) {
     for (const Event& event : events) {
-      if (event.timed) timed.insert(FactOf(event));
+      if (!event.timed) continue;
+      Stamp& stamp = newest[FactOf(event)];
+      stamp = std::max(stamp, event.stamp);
     }
   }
   std::size_t sent = 0;
   for (Event event : events) {
-    if (!event.timed && !timed.empty() && timed.contains(FactOf(event))) {
+    const auto rival = event.timed || newest.empty() ? newest.end() : newest.find(FactOf(event));
+    if (rival != newest.end() && rival->second > event.stamp) {
       if (!event.created_at) continue;
       event.stamp.time = kEarliestTime;
       event.timed = true;

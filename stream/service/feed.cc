@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "stream/service/snapshots.h"
 
 namespace kith {
 namespace {
@@ -44,18 +45,42 @@ absl::Status Replaced(const Partition& partition, std::string_view sign) {
 
 }  // namespace
 
+Reading& ReadRecord(RecordReader& reader, const Fetched& record) {
+  Reading& reading = reader.Read(record.key, record.value);
+  const absl::StatusOr<Time> stamped =
+      TimeFromUnix(record.timestamp_ms / 1000, record.timestamp_ms % 1000 * 1'000'000);
+  if (record.timestamp_ms < 0 || !stamped.ok()) return reading;
+  for (Event& event : reading.events) {
+    if (event.stamp.time == Time::min()) event.stamp.time = *stamped;
+    if (event.stamp.time <= *stamped + kMaxClockLead) continue;
+    reading.fault = BadInput("the time is more than a day ahead of the record's timestamp");
+    reading.events.clear();
+    break;
+  }
+  return reading;
+}
+
 Feed::Anchor Feed::AnchorOf(const v1::Position& position) {
   return position.has_anchor_offset()
              ? Anchor{position.anchor_offset(), position.anchor_timestamp()}
              : Anchor();
 }
 
-void Feed::Restore(const Positions& applied) {
+absl::Status Feed::Restore(const Positions& applied) {
   for (const v1::Position& position : applied) {
     Cursor& cursor = cursors_[PartitionOf(position)];
     cursor.applied = position.offset();
     cursor.last = AnchorOf(position);
+    cursor.snapshots = position.snapshots();
+    if (position.has_anchor_offset() && !options_.accept_new_columns &&
+        position.columns() != options_.mappings.Fingerprint(position.topic())) {
+      return Failure(
+          "the state folder holds {} as it was read under other --columns. An empty folder has it "
+          "read again; --accept-new-columns applies the new ones to new records only",
+          position.topic());
+    }
   }
+  return absl::OkStatus();
 }
 
 absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& progress) {
@@ -127,22 +152,36 @@ absl::Status Feed::Seek(const Extents& extents) {
     const std::int64_t anchor = cursor.last.offset < 0 ? cursor.applied : cursor.last.offset;
     cursor.read = starts[partition] = std::max(first, std::min(anchor, cursor.rejected_until));
     cursor.at_end = false;
-    cursor.position_base = PositionBase(partition);
+    KITH_RETURN_IF_ERROR(Prepare(entry));
     assigned_.push_back(&entry);
   }
   return broker_.Assign(starts);
 }
 
-absl::StatusOr<std::size_t> Feed::Poll(Duration wait) {
+absl::Status Feed::Prepare(Entry& entry) {
+  auto& [partition, cursor] = entry;
+  std::unique_ptr<RecordReader>& reader = readers_[partition.topic];
+  if (!reader) {
+    KITH_ASSIGN_OR_RETURN(std::vector<Mapping> mappings,
+                          options_.mappings.ForTopic(partition.topic));
+    KITH_ASSIGN_OR_RETURN(reader, RecordReader::Create(std::move(mappings)));
+  }
+  cursor.reader = reader.get();
+  cursor.columns = options_.mappings.Fingerprint(partition.topic);
+  cursor.position_base = PositionBase(partition);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::size_t> Feed::Poll(Duration wait, absl::FunctionRef<void()> step) {
   new_records_ = 0;
   const std::size_t most = rejections_.size() < kMaxWaitingRejections ? kMaxRecordsPerPoll : 0;
   KITH_RETURN_IF_ERROR(broker_.Poll(wait, most, [&](const Fetched& record) {
-    return Take(*assigned_[record.partition], record);
+    return Take(*assigned_[record.partition], record, step);
   }));
   return new_records_;
 }
 
-absl::Status Feed::Take(Entry& entry, const Fetched& record) {
+absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<void()> step) {
   auto& [partition, cursor] = entry;
   cursor.at_end = record.at_end;
   cursor.reached_end |= record.at_end;
@@ -162,36 +201,32 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record) {
     cursor.last = {record.offset, record.timestamp_ms};
     ++new_records_;
   }
-  if (!record.value || !(is_new || unreported)) {
-    return absl::OkStatus();  // a tombstone says nothing
-  }
+  if (!is_new && !unreported) return absl::OkStatus();
 
-  absl::StatusOr<Event> event = Decode(record);
-  if (event.ok() && is_new) {
-    event->stamp.position =
-        cursor.position_base + (static_cast<std::uint64_t>(record.offset) << kOffsetShift);
-    engine_.Apply(*event);
-  } else if (!event.ok() && unreported) {
+  Reading& reading = ReadRecord(*cursor.reader, record);
+  if (is_new) Apply(cursor, record, reading, step);
+  if (!reading.fault.ok() && unreported) {
     auto rejection = std::make_unique<v1::Rejection>();
     rejection->set_topic(partition.topic);
     rejection->set_partition(partition.index);
     rejection->set_offset(record.offset);
-    rejection->set_reason(MessageOf(event.status()));
+    rejection->set_reason(MessageOf(reading.fault));
     rejections_.push_back({Topic::kRejected, "", std::move(rejection)});
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Event> Feed::Decode(const Fetched& record) {
-  absl::StatusOr<Event> event = decoder_.FromRecord(record.value.value_or(""));
-  const absl::StatusOr<Time> stamped =
-      TimeFromUnix(record.timestamp_ms / 1000, record.timestamp_ms % 1000 * 1'000'000);
-  if (!event.ok() || record.timestamp_ms < 0 || !stamped.ok()) return event;
-  if (!event->timed) event->stamp.time = *stamped;
-  if (event->stamp.time > *stamped + kMaxClockLead) {
-    return BadInput("the time is more than a day ahead of the record's timestamp");
+void Feed::Apply(Cursor& cursor, const Fetched& record, Reading& reading,
+                 absl::FunctionRef<void()> step) {
+  if (cursor.columns != 0) NoteRecord(record, reading, cursor.snapshots);
+  if (std::exchange(in_snapshot_rows_, reading.from_snapshot()) != reading.from_snapshot()) step();
+  const std::uint64_t position =
+      cursor.position_base + (static_cast<std::uint64_t>(record.offset) << kOffsetShift);
+  for (Event& event : reading.events) {
+    if (event.stamp.position == 0) event.stamp.position = position;
+    if (!record.value) event.undoes_from = cursor.position_base;
+    engine_.Apply(event);
   }
-  return event;
 }
 
 bool Feed::CaughtUp() const {
@@ -211,6 +246,27 @@ bool Feed::Empty() const {
                              [](const Entry& entry) { return entry.second.last.offset < 0; });
 }
 
+std::optional<std::string> Feed::AwaitedTopic() const {
+  std::vector<PartitionLog> logs;
+  for (const auto& [partition, cursor] : cursors_) {
+    if (cursor.columns != 0) logs.push_back({partition.topic, &cursor.snapshots});
+  }
+  return kith::AwaitedTopic(logs);
+}
+
+Origins Feed::OriginsSince(const Positions& floor) const {
+  Offsets starts;
+  for (const v1::Position& position : floor) starts[PartitionOf(position)] = position.offset();
+  Origins origins = 0;
+  for (const auto& [partition, cursor] : cursors_) {
+    const std::int64_t news_until =
+        cursor.columns != 0 ? cursor.snapshots.news_until() : cursor.last.offset + 1;
+    if (news_until > starts[partition]) origins |= kFromNews;
+    if (cursor.snapshots.rows_until() > starts[partition]) origins |= kFromSnapshot;
+  }
+  return origins;
+}
+
 Positions Feed::applied() const {
   Positions positions;
   for (const auto& [partition, cursor] : cursors_) {
@@ -218,6 +274,8 @@ Positions Feed::applied() const {
     if (cursor.last.offset < 0) continue;
     position->set_anchor_offset(cursor.last.offset);
     position->set_anchor_timestamp(cursor.last.timestamp_ms);
+    position->set_columns(options_.mappings.Fingerprint(partition.topic));
+    if (position->columns() != 0) *position->mutable_snapshots() = cursor.snapshots;
   }
   return positions;
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kith/v1/progress.pb.h"
-#include "stream/codec/decoder.h"
+#include "stream/codec/record.h"
 #include "stream/engine/engine.h"
 #include "stream/service/broker.h"
 
@@ -16,28 +16,41 @@ namespace kith {
 
 using Positions = google::protobuf::RepeatedPtrField<v1::Position>;
 
+struct FeedOptions {
+  Mappings mappings{};
+  bool accept_new_columns = false;
+};
+
+// Reads a record, with its timestamp standing in for any time that it lacks.
+Reading& ReadRecord(RecordReader& reader, const Fetched& record);
+
 class Feed {
  public:
   // The shard with the global jobs is the one that `rejects`.
-  Feed(Broker& broker, Engine& engine, bool rejects)
-      : broker_(broker), engine_(engine), rejects_(rejects) {}
+  Feed(Broker& broker, Engine& engine, FeedOptions options, bool rejects)
+      : broker_(broker), engine_(engine), options_(std::move(options)), rejects_(rejects) {}
 
   // Says which input the engine already holds, before the first Open().
-  void Restore(const Positions& applied);
+  absl::Status Restore(const Positions& applied);
   // Starts reading, or starts again, after recovery has found out what was published.
   absl::Status Open(const v1::History& history, const v1::ShardProgress& progress);
   // Takes up added partitions. With `suspicious`, also rereads each last record to compare it.
   absl::Status Recheck(bool suspicious);
 
   // Applies what has arrived, and returns how many new records that was. It reads nothing while
-  // too many rejections wait.
-  absl::StatusOr<std::size_t> Poll(Duration wait);
+  // too many rejections wait. It calls `step` between a snapshot's rows and other events, so that
+  // each change can have its own cause.
+  absl::StatusOr<std::size_t> Poll(Duration wait, absl::FunctionRef<void()> step);
 
   // Whether it has passed the floor, and the end that the input had at Open().
   bool CaughtUp() const;
   bool AtEnd() const;
   // Whether the graph has yet to see any input at all.
   bool Empty() const;
+  // A topic that a database snapshot under way has more rows for, if any.
+  std::optional<std::string> AwaitedTopic() const;
+  // Where the input that the engine holds from these places on came from.
+  Origins OriginsSince(const Positions& floor) const;
 
   Positions applied() const;
   Offsets offsets() const;
@@ -60,18 +73,25 @@ class Feed {
     std::int64_t end_at_open = 0;
     bool at_end = false, reached_end = false;
     std::uint64_t position_base = 0;
+    RecordReader* reader = nullptr;
+    std::uint64_t columns = 0;  // the fingerprint of its mapping, if it has one
+    v1::SnapshotLog snapshots;  // kept only then
   };
   using Entry = std::pair<const Partition, Cursor>;
 
   static Anchor AnchorOf(const v1::Position& position);
   absl::Status Seek(const Extents& extents);
-  absl::Status Take(Entry& entry, const Fetched& record);
-  absl::StatusOr<Event> Decode(const Fetched& record);
+  absl::Status Prepare(Entry& entry);
+  absl::Status Take(Entry& entry, const Fetched& record, absl::FunctionRef<void()> step);
+  void Apply(Cursor& cursor, const Fetched& record, Reading& reading,
+             absl::FunctionRef<void()> step);
 
   Broker& broker_;
   Engine& engine_;
+  FeedOptions options_;
   bool rejects_;
-  EventDecoder decoder_;
+  std::map<std::string, std::unique_ptr<RecordReader>> readers_;  // by topic
+  bool in_snapshot_rows_ = false;
   std::map<Partition, Cursor> cursors_;
   std::vector<Entry*> assigned_;
   std::vector<Output> rejections_;

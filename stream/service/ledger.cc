@@ -115,6 +115,7 @@ v1::Layout Ledger::Reopened(std::uint32_t count) const {
     const v1::ShardProgress& old = recorded ? own->second : layout->inherited();
     if (index == 0) merged = old;  // for what the global jobs record
     merged.set_caught_up(merged.caught_up() && old.caught_up());
+    merged.set_unjudged_origins(merged.unjudged_origins() | old.unjudged_origins());
     if (old.settings() != merged.settings()) merged.clear_settings();
     for (const v1::Position& position : old.floor()) {
       v1::Position& highest = floors[{position.topic(), position.partition()}];

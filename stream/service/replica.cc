@@ -26,24 +26,33 @@ constexpr std::size_t kMaxUnsavedFacts = 2'000'000;
 constexpr Duration kLull = 1s;
 constexpr Duration kLongestFirstBurst = 10s;
 
+std::string SettingsOf(const ReplicaOptions& options) {
+  std::string settings = options.engine.Settings();
+  std::vector<std::string> topics = options.input.mappings.Sources();
+  if (options.input.mappings.has_general()) topics.emplace_back();
+  for (const std::string& topic : topics) {
+    settings += fmt::format(" {:x}", options.input.mappings.Fingerprint(topic));
+  }
+  return settings;
+}
+
 }  // namespace
 
 Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Background background,
                  Time clock)
     : options_(options),
-      settings_(options.engine.Settings()),
+      settings_(SettingsOf(options)),
       broker_(broker),
       engine_(options.engine, clock),
       store_(disk, engine_.mutable_facts()),
-      feed_(broker, engine_, options.engine.shard.HasGlobalJobs()),
+      feed_(broker, engine_, options.input, options.engine.shard.HasGlobalJobs()),
       fitter_(engine_, std::move(background)),
       last_save_(clock) {}
 
 absl::Status Replica::Load() {
   KITH_ASSIGN_OR_RETURN(const v1::StoreHeader header, store_.Load());
   if (header.has_history()) history_ = header.history();
-  feed_.Restore(header.positions());
-  return absl::OkStatus();
+  return feed_.Restore(header.positions());
 }
 
 absl::StatusOr<Duration> Replica::Turn(Time clock) {
@@ -103,24 +112,16 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
 
 // Publishes no verdict: until the floor is passed, the graph is older than what the topics say.
 absl::Status Replica::CatchUp(Time clock) {
-  if (!feed_.CaughtUp() || awaits_first_event_) KITH_RETURN_IF_ERROR(Read(clock, kIdleWait));
+  if (!feed_.CaughtUp() || awaits_history_) KITH_RETURN_IF_ERROR(Read(clock, kIdleWait));
   if (engine_.state().Backlogged()) engine_.Step(clock);
   if (MayCommit(clock) && (feed_.has_rejections() || clock - last_commit_ >= kHeartbeat)) {
     Commit({}, clock);
   }
-  if (!feed_.CaughtUp()) return absl::OkStatus();
+  if (!feed_.CaughtUp() || AwaitsHistory(clock)) return absl::OkStatus();
 
-  if (!progress_.caught_up() && feed_.Empty()) {
-    if (!std::exchange(awaits_first_event_, true)) Log("ready, and waiting for the first event");
-    ready_ = true;
-    first_event_ = clock;
-    return absl::OkStatus();
-  }
-  if (awaits_first_event_) {
-    const bool over = clock - last_event_ >= kLull || clock - first_event_ >= kLongestFirstBurst;
-    if (!over || !feed_.AtEnd()) return absl::OkStatus();
-  }
-  awaits_first_event_ = ready_ = false;
+  awaits_history_ = ready_ = false;
+  backfill_ =
+      (progress_.unjudged_origins() | feed_.OriginsSince(progress_.floor())) == kFromSnapshot;
   engine_.Step(clock);
   engine_.Resume({.records = std::exchange(read_back_, {}),
                   .households_made = progress_.households_made(),
@@ -133,6 +134,22 @@ absl::Status Replica::CatchUp(Time clock) {
   return absl::OkStatus();
 }
 
+// Half a snapshot is no graph to judge: a table of consents may be the half that is missing.
+bool Replica::AwaitsHistory(Time clock) {
+  if (progress_.caught_up()) return false;
+  const std::optional<std::string> topic = feed_.AwaitedTopic();
+  if (topic || feed_.Empty()) {
+    const std::string what =
+        topic ? "the database's snapshot to end on " + *topic : "the first event";
+    if (std::exchange(awaited_, what) != what) Log("ready, and waiting for {}", what);
+    awaits_history_ = ready_ = true;
+    first_event_ = clock;
+    return true;
+  }
+  const bool over = clock - last_event_ >= kLull || clock - first_event_ >= kLongestFirstBurst;
+  return awaits_history_ && !(over && feed_.AtEnd());
+}
+
 // History, and the effects of new settings, are published before any further event is applied, so
 // that neither is mixed up with news.
 bool Replica::Reads() const {
@@ -142,7 +159,7 @@ bool Replica::Reads() const {
 absl::Status Replica::Live(Time clock) {
   if (next_models_ && !engine_.HasWork(clock)) {
     options_.engine.models = *std::exchange(next_models_, std::nullopt);
-    settings_ = options_.engine.Settings();
+    settings_ = SettingsOf(options_);
     engine_.Adopt(options_.engine.models, clock);
   }
   if (Reads()) {
@@ -157,8 +174,7 @@ absl::Status Replica::Live(Time clock) {
 
   if (!ready_ && !commit_.valid() && Reads() && !engine_.rechecking()) {
     ready_ = true;
-    const FriendLists& lists = engine_.state().graph().lists();
-    Log("ready, with {} friendships; {}", lists.friendships(),
+    Log("ready, with {}; {}", engine_.state().DescribeTies(),
         DescribeWithheld(engine_.state().facts()));
   }
   return absl::OkStatus();
@@ -170,7 +186,10 @@ absl::Status Replica::Read(Time clock, Duration wait) {
     KITH_RETURN_IF_ERROR(feed_.Recheck(suspicious));
     last_check_ = clock;
   }
-  KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait));
+  const auto step = [&] {
+    if (phase_ == Phase::kLive) engine_.Step(clock);
+  };
+  KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait, step));
   if (records > 0) {
     last_event_ = clock;
     unpublished_input_ = unsaved_input_ = true;
@@ -196,8 +215,10 @@ bool Replica::MayCommit(Time clock) const {
 void Replica::Publish(Time clock) {
   const bool news = progress_.caught_up() && engine_.state().facts().now() > options_.changes_after;
   if (engine_.HasWork(clock)) last_judged_ = clock;
-  std::vector<Output> outputs =
-      engine_.Publish({.clock = clock, .announce = news, .limit = options_.profiles_per_commit});
+  std::vector<Output> outputs = engine_.Publish({.clock = clock,
+                                                 .announce = news,
+                                                 .limit = options_.profiles_per_commit,
+                                                 .backfill = backfill_});
 
   const v1::ShardProgress before = progress_;
   if (!engine_.rechecking() && fitter_.ready()) {
@@ -217,6 +238,9 @@ void Replica::Publish(Time clock) {
       since < (unpublished_input_ ? kProgressInterval : kHeartbeat)) {
     return;
   }
+  progress_.set_unjudged_origins(
+      engine_.HasWork(Time::max()) ? before.unjudged_origins() | feed_.OriginsSince(before.floor())
+                                   : 0);
   *progress_.mutable_floor() = feed_.applied();
   for (const Topic topic : kVerdictTopics) {
     (*progress_.mutable_live_keys())[NameOf(topic)] = engine_.publisher(topic).live_keys();

@@ -16,6 +16,7 @@ namespace kith {
 
 struct ReplicaOptions {
   EngineOptions engine{};
+  FeedOptions input{};
   bool json = false;
   bool accept_partial_graph = false;
   std::optional<Time> changes_after{};
@@ -54,6 +55,7 @@ class Replica {
   absl::StatusOr<Duration> Advance(Time clock);
   absl::StatusOr<Duration> Recover(Time clock);
   absl::Status CatchUp(Time clock);
+  bool AwaitsHistory(Time clock);
   absl::Status Live(Time clock);
 
   absl::Status Read(Time clock, Duration wait);
@@ -83,7 +85,9 @@ class Replica {
   Offsets committing_;  // the floor of the transaction under way
   bool ready_ = false;
   bool unpublished_input_ = false, unsaved_input_ = false;
-  bool awaits_first_event_ = false;  // the feed was empty when the catch-up reached its end
+  bool awaits_history_ = false;  // the catch-up found the feed empty, or inside a snapshot
+  bool backfill_ = false;        // only a snapshot's rows were unpublished at the last recovery
+  std::string awaited_;          // the last that the log said of that wait
   Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{}, last_read_{};
   Time last_save_, last_sync_{};
   std::optional<Time> purge_at_;

@@ -128,7 +128,7 @@ def test_a_table_as_people_save_it(run, tmp_path, variant):
         ("a,b\nu,v,w\n", [":2:", "3 cells"]),
         ('a,b\nu,"v\nu,w\n', [":2:", "quote"]),
         ("a,b,B\nu,v,w\n", [":1:", "two columns"]),
-        ("1,2\n2,3\n", [":1:", "header"]),
+        ("u,v\nv,w\n", [":1:", "header"]),
         (CLEAN.encode("latin-1"), [":3:", "UTF-8"]),
         (gzip.compress(CLEAN.encode())[:-12], ["cut short"]),
         ('{"profile_deleted":{"id":"x"}}\n\n{"profile_deleted":\n', [":3:", "JSON"]),

@@ -158,7 +158,7 @@ class Site:
 
     def read_with_java(self):
         """Every topic that matters, as Kafka's own consumer sees it."""
-        jars = subprocess.check_output([ROOT / "tools/broker", "--fetch"], text=True).strip()
+        jars = subprocess.check_output([ROOT / "tools/jars", "kafka"], text=True).strip()
 
         def start(name):
             command = ["java", "-XX:TieredStopAtLevel=1", "-cp", f"{jars}/*"]

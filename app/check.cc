@@ -1,0 +1,76 @@
+#include <filesystem>
+
+#include "app/command.h"
+#include "app/input_flags.h"
+#include "stream/files/event_files.h"
+#include "stream/files/sample.h"
+#include "stream/kafka/kafka.h"
+#include "stream/service/feed.h"
+
+namespace kith {
+namespace {
+
+class CheckCommand final : public Command {
+ public:
+  void Declare(Flags& flags) override {
+    DeclareFileOptions(flags, input_).help =
+        "Files or, with --brokers, topics (default: the inputs of `serve`)";
+    DeclareKafka(flags, kafka_);
+    flags.Named("--brokers").required = false;
+    DeclareInputTopics(flags, topics_);
+    flags.Text("--prefix", "NAME", prefix_, "What the names of Kith's topics start with");
+    flags.Number("--sample", most_, 0, std::numeric_limits<std::size_t>::max(),
+                 "How many records to read of each, or 0 for all");
+  }
+
+  absl::Status Run() override {
+    if (input_.files.empty()) {
+      if (kafka_.brokers.empty()) return WrongCall("name a file, or give --brokers");
+      KITH_RETURN_IF_ERROR(SettleInputTopics(input_.mappings, topics_));
+      if (topics_.empty()) topics_.push_back(prefix_ + ".events");
+      for (const std::string& topic : topics_) input_.files.push_back({topic});
+    }
+    std::size_t faulty = 0;
+    for (const EventFiles::File& source : input_.files) {
+      std::error_code ignored;
+      const bool is_topic = !kafka_.brokers.empty() && source.path != "-" &&
+                            !std::filesystem::exists(source.path, ignored);
+      Sample sample(most_, is_topic ? "offset" : "line");
+      const absl::Status status =
+          is_topic ? ReadTopic(source.path, sample) : ReadFile(input_, source, sample).status();
+      if (absl::IsInvalidArgument(status)) return status;
+      const bool readable = status.ok() || absl::IsCancelled(status);
+      fmt::print("{}", sample.Report(source.path));
+      if (!readable) fmt::print("  cannot be read: {}\n", MessageOf(status));
+      faulty += readable && sample.clean() ? 0 : 1;
+    }
+    if (faulty == 0) return absl::OkStatus();
+    return BadInput("found faults in {} of {}", faulty, input_.files.size());
+  }
+
+ private:
+  absl::Status ReadTopic(const std::string& topic, Sample& sample) const {
+    KITH_ASSIGN_OR_RETURN(std::vector<Mapping> mappings, input_.mappings.ForTopic(topic));
+    KITH_ASSIGN_OR_RETURN(const auto reader, RecordReader::Create(std::move(mappings)));
+    sample.Begin("a topic of " + reader->Describe(), "");
+    const absl::Status status = TailTopic(kafka_, topic, true, [&](const Fetched& record) {
+      if (record.at_end) return absl::OkStatus();
+      Reading& reading = ReadRecord(*reader, record);
+      return sample.Take(record.offset, reading.events, reading.fault);
+    });
+    if (!status.ok() && !absl::IsCancelled(status)) return status;
+    return reader->CheckColumnsSeen();
+  }
+
+  EventFiles input_;
+  KafkaSettings kafka_;
+  std::vector<std::string> topics_;
+  std::string prefix_ = "kith";
+  std::size_t most_ = 10'000;
+};
+
+const Listed<CheckCommand> kListed(
+    5, "check", "Show what Kith makes of files or topics, and what it would reject");
+
+}  // namespace
+}  // namespace kith

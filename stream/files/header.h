@@ -1,0 +1,14 @@
+// What the names in a table's header say that it is.
+#pragma once
+
+#include <optional>
+
+#include "stream/files/layout.h"
+
+namespace kith {
+
+// Completes `layout`, whose names are set, from the user's mappings and the usual names. False if
+// those are not a header for that role; an error if they are a broken one.
+absl::StatusOr<bool> BindColumns(FileRole role, std::span<const Mapping> given, Layout& layout);
+
+}  // namespace kith
