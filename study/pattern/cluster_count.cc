@@ -1,6 +1,7 @@
 #include "study/pattern/cluster_count.h"
 
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "base/parallel.h"
@@ -16,9 +17,11 @@ constexpr double kLeastScatter = 1e-12;
 // An even spread along a line, cut in two, scores 0.63.
 constexpr double kStrongSilhouette = 0.7;
 // Small whole numbers, such as 3 and 4 friends, make perfect clusters that differ in little.
+// So parts must lie this far apart, and no cluster counts as tighter than the blur.
 constexpr double kLeastSeparation = 0.2;
+constexpr double kBlur = 0.03;
 constexpr std::ptrdiff_t kFewestInPart = 5;
-constexpr std::size_t kMostParts = 3;
+constexpr std::size_t kMostParts = 4;
 constexpr std::size_t kMostAfterSplits = 24;
 
 bool AreLargeAndApart(const Points& points, const Clusters& parts) {
@@ -70,10 +73,8 @@ Points Strewn(const Bounds& box, std::size_t count, Dice dice) {
   return points;
 }
 
-}  // namespace
-
-double Silhouette(const Points& all, const Clusters& clusters) {
-  const Points points = all.First(kSilhouettePoints);
+// `blur` is added to each point's distance from its own cluster.
+std::vector<double> PointSilhouettes(const Points& points, const Clusters& clusters, double blur) {
   std::vector<double> sizes(std::ranges::max(clusters) + 1);
   for (std::size_t i = 0; i < points.size(); ++i) ++sizes[clusters[i]];
   std::vector<double> scores(points.size());
@@ -83,14 +84,45 @@ double Silhouette(const Points& all, const Clusters& clusters) {
     std::vector<double> sums(sizes.size());
     for (std::size_t j = 0; j < points.size(); ++j)
       sums[clusters[j]] += Distance(points[i], points[j]);
-    const double within = sums[own] / (sizes[own] - 1);
+    const double within = sums[own] / (sizes[own] - 1) + blur;
     double beyond = std::numeric_limits<double>::infinity();
     for (std::size_t other = 0; other < sizes.size(); ++other) {
       if (other != own && sizes[other] > 0) beyond = std::min(beyond, sums[other] / sizes[other]);
     }
     if (beyond != within) scores[i] = (beyond - within) / std::max(within, beyond);
   });
-  return Mean(scores);
+  return scores;
+}
+
+// The best way to split one cluster's members, or none.
+Clusters ClearParts(const Points& members, Clusterer cluster) {
+  Clusters best;
+  double to_beat = kStrongSilhouette;
+  for (Clusters& parts : cluster(members, kMostParts)) {
+    if (!AreLargeAndApart(members, parts)) continue;
+    if (const double silhouette = Silhouette(members, parts); silhouette > to_beat) {
+      to_beat = silhouette;
+      best = std::move(parts);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+double Silhouette(const Points& points, const Clusters& clusters) {
+  return Mean(PointSilhouettes(points.First(kSilhouettePoints), clusters, 0));
+}
+
+double Clarity(const Points& points, const Clusters& clusters) {
+  const std::vector<double> scores =
+      PointSilhouettes(points.First(kSilhouettePoints), clusters, kBlur);
+  std::map<std::size_t, std::vector<double>> by_cluster;
+  for (std::size_t i = 0; i < scores.size(); ++i) by_cluster[clusters[i]].push_back(scores[i]);
+  double clarity = 0;
+  for (const auto& entry : by_cluster)
+    clarity += std::max(0.0, Mean(entry.second) - kFairSilhouette);
+  return clarity;
 }
 
 std::vector<double> Silhouettes(const Points& points, std::span<const Clusters> ways) {
@@ -110,11 +142,8 @@ Clusters SplitClearParts(const Points& points, Clusters clusters, Clusterer clus
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (clusters[i] == number) members.Add(points[i]);
     }
-    const std::vector<Clusters> ways = cluster(members, kMostParts);
-    const std::vector<double> silhouettes = Silhouettes(members, ways);
-    const std::size_t best = CountBySilhouette(silhouettes) - 1;
-    const Clusters& parts = ways[best];
-    if (silhouettes[best] < kStrongSilhouette || !AreLargeAndApart(members, parts)) {
+    const Clusters parts = ClearParts(members, cluster);
+    if (parts.empty()) {
       ++number;
       continue;
     }

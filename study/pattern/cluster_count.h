@@ -6,12 +6,19 @@
 namespace kith {
 
 inline constexpr std::size_t kSilhouettePoints = 2'000;
+// Below this, a cluster is a region of one cloud more than a kind of its own.
+inline constexpr double kFairSilhouette = 0.5;
 
 // From -1 to 1, and 0 for one cluster. It is taken on the first kSilhouettePoints.
-double Silhouette(const Points& all, const Clusters& clusters);
+double Silhouette(const Points& points, const Clusters& clusters);
 std::vector<double> Silhouettes(const Points& points, std::span<const Clusters> ways);
 // Of the silhouettes of 1, 2 and more clusters.
 std::size_t CountBySilhouette(std::span<const double> silhouettes);
+
+// The sum of the clusters' own silhouettes, in so far as each is above kFairSilhouette. Unlike the
+// silhouette, which is highest for a few broad clusters, it grows with each clear kind, so it can
+// compare sets of features. Those must have been scaled to [0, 1].
+double Clarity(const Points& points, const Clusters& clusters);
 
 // A silhouette is a mean over points, so it is blind to rare kinds, and leaves them in one cluster.
 // This looks at each cluster alone, and at its parts in turn, and splits those that have strong

@@ -16,14 +16,28 @@ namespace {
 constexpr std::size_t kMostClustersTried = 12;
 
 // The quadratic steps look at so many of the sample.
-constexpr std::size_t kComparedEgos = 1'000;  // feature sets, and affinity propagation
-constexpr std::size_t kGapEgos = 400;         // each of its 100 references is clustered too
+constexpr std::size_t kEntropyEgos = 1'000;
+constexpr std::size_t kAffinityEgos = 1'000;
+constexpr std::size_t kGapEgos = 400;  // each of its 100 references is clustered too
 
 // Counts are tried up to this one. Beyond the square root of their number, points make clusters of
 // a few each, whatever their shape.
 std::size_t MostClusters(const Points& points) {
   const auto root = static_cast<std::size_t>(std::sqrt(points.size()));
   return std::min({kMostClustersTried, root, points.Distinct().size()});
+}
+
+void Judge(const Points& features, Discovery::FeatureSet& set) {
+  set.entropy = DistanceEntropy(features.First(kEntropyEgos));
+  set.representation_entropy = RepresentationEntropy(features);
+  const Points points = Projection(features)(features);
+  const std::vector<Clusters> ways = ByWard(points, MostClusters(points));
+  const Clusters& broad = ways[CountBySilhouette(Silhouettes(points, ways)) - 1];
+  const Points centres = MeansOf(points, SplitClearParts(points, broad, ByWard));
+  const Clusters clusters = NearestOf(points, centres);
+  set.clusters = centres.size();
+  set.silhouette = Silhouette(points, clusters);
+  set.clarity = Clarity(points, clusters);
 }
 
 class Discoverer {
@@ -107,26 +121,16 @@ class Discoverer {
       if (features.empty()) features = {kEgoNeighbours};  // all are constant
       sets.push_back({name, std::move(features)});
     }
-    const Points compared = scaled.First(kComparedEgos);
-    ParallelFor(sets.size(), 1, [&](std::size_t i) {
-      Discovery::FeatureSet& set = sets[i];
-      const Points chosen = compared.OnAxes(set.features);
-      set.entropy = DistanceEntropy(chosen);
-      set.representation_entropy = RepresentationEntropy(chosen);
-      const Points points = Projection(chosen)(chosen);
-      const std::vector<double> silhouettes =
-          Silhouettes(points, ByWard(points, MostClusters(points)));
-      set.clusters = CountBySilhouette(silhouettes);
-      set.silhouette = silhouettes[set.clusters - 1];
-    });
+    ParallelFor(sets.size(), 1,
+                [&](std::size_t i) { Judge(scaled.OnAxes(sets[i].features), sets[i]); });
     found_.chosen_set =
-        std::ranges::max_element(sets, {}, &Discovery::FeatureSet::silhouette) - sets.begin();
+        std::ranges::max_element(sets, {}, &Discovery::FeatureSet::clarity) - sets.begin();
     return absl::OkStatus();
   }
 
   Points FindCentres(const Points& points) {
     const ClusterMethod method = options_.method;
-    if (method == ClusterMethod::kAffinity) return AffinityExemplars(points.First(kComparedEgos));
+    if (method == ClusterMethod::kAffinity) return AffinityExemplars(points.First(kAffinityEgos));
     const Clusterer cluster = method == ClusterMethod::kWard ? ByWard : ByKMeans;
     if (const std::size_t k = options_.clusters; k > 0) {
       return MeansOf(points,

@@ -42,8 +42,9 @@ struct Discovery {
     std::string name;
     std::vector<std::size_t> features;
     double entropy = 0, representation_entropy = 0;
-    std::size_t clusters = 1;  // at the best silhouette of Ward's method
-    double silhouette = 0;
+    // By the default method and count.
+    std::size_t clusters = 1;
+    double silhouette = 0, clarity = 0;
   };
   struct Count {
     double silhouette;

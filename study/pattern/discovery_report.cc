@@ -94,8 +94,8 @@ std::vector<std::pair<std::string_view, std::string>> Choices(const Discovery& f
        fmt::format("{} of the {} with three friends or more.", found.egos.size(), found.eligible)},
       {"Features",
        fmt::format("{}{}.", Numbers(set.features),
-                   options.features.empty() ? fmt::format(" ({}), the best of {} sets", set.name,
-                                                          found.feature_sets.size())
+                   options.features.empty() ? fmt::format(" ({}), the clearest of {} sets",
+                                                          set.name, found.feature_sets.size())
                                             : "")},
       {"Components", fmt::format("{}, with {:.0f}% of the variance.", shares.size(),
                                  100 * std::accumulate(shares.begin(), shares.end(), 0.0))},
@@ -104,7 +104,7 @@ std::vector<std::pair<std::string_view, std::string>> Choices(const Discovery& f
                                HowCounted(found, options))},
       {"Silhouette",
        fmt::format("{:.3f}{}", found.silhouette,
-                   found.silhouette < 0.5 && found.clusters.size() > 1
+                   found.silhouette < kFairSilhouette && found.clusters.size() > 1
                        ? ". Below 0.5, clusters are regions of one cloud more than separate kinds."
                        : "")}};
 }
@@ -143,14 +143,15 @@ std::string MeansSection(const Discovery& found, bool live) {
 
 std::string FeatureSetsSection(const Discovery& found) {
   std::vector<Row> rows = {
-      {"Features", "Entropy", "Representation entropy", "Best silhouette", "At clusters"}};
+      {"Features", "Entropy", "Representation entropy", "Clusters", "Silhouette", "Clarity"}};
   for (const Discovery::FeatureSet& set : found.feature_sets) {
     rows.push_back({(found.feature_sets.size() > 1 ? set.name + ": " : "") + Numbers(set.features),
-                    Fixed(set.entropy), Fixed(set.representation_entropy), Fixed(set.silhouette),
-                    fmt::to_string(set.clusters)});
+                    Fixed(set.entropy), Fixed(set.representation_entropy),
+                    fmt::to_string(set.clusters), Fixed(set.silhouette), Fixed(set.clarity)});
   }
   return "<h2>Feature sets</h2>\n<p>Lower entropy means clearer clusters. Higher representation "
-         "entropy means less redundancy. The silhouettes are of Ward's method.\n" +
+         "entropy means less redundancy. Clusters are by Ward's method. Clarity sums "
+         "their own silhouettes, in so far as each is above 0.5.\n" +
          Table(rows);
 }
 

@@ -54,8 +54,8 @@ absl::StatusOr<std::vector<std::size_t>> ParseFeatureSet(const std::string& list
 }
 
 std::vector<std::string> UsualFeatureSets(bool live) {
-  if (live) return {"fsfs", "shape", "ego", "all"};
-  return {"fsfs", "centrality,transitivity", "ego", "all"};
+  if (live) return {"shape", "fsfs", "ego", "all"};
+  return {"centrality,transitivity", "fsfs", "ego", "all"};
 }
 
 }  // namespace kith

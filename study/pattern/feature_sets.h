@@ -13,7 +13,7 @@ namespace kith {
 // the data. With `live`, a set gives its one-hop features only, and must have one.
 absl::StatusOr<std::vector<std::size_t>> ParseFeatureSet(const std::string& list, bool live);
 
-// Those that are compared when the user names none.
+// Those that are compared when the user names none. The first wins a draw.
 std::vector<std::string> UsualFeatureSets(bool live);
 
 }  // namespace kith
