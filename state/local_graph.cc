@@ -57,10 +57,11 @@ std::uint64_t Widen(const LocalGraph& graph, const BitMatrix& near, BitMatrix& w
   return bits;
 }
 
-void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<Walks> longer) {
+void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<const Slot> nodes,
+                 std::span<Walks> longer) {
   const hn::CappedTag<std::uint32_t, 16> d;
   const std::size_t lanes = hn::Lanes(d);
-  for (Slot s = 0; s < longer.size(); ++s) {
+  for (const Slot s : nodes) {
     for (std::size_t lane = 0; lane < Walks().size(); lane += 2 * lanes) {
       auto low = hn::Zero(d);
       auto high = hn::Zero(d);
@@ -149,8 +150,9 @@ std::uint64_t Widen(const LocalGraph& graph, const BitMatrix& near, BitMatrix& w
   return HWY_DYNAMIC_DISPATCH(Widen)(graph, near, wider);
 }
 
-void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<Walks> longer) {
-  HWY_DYNAMIC_DISPATCH(ExtendWalks)(graph, walks, longer);
+void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<const Slot> nodes,
+                 std::span<Walks> longer) {
+  HWY_DYNAMIC_DISPATCH(ExtendWalks)(graph, walks, nodes, longer);
 }
 
 std::uint64_t CountTriangles(const LocalGraph& graph) {

@@ -36,8 +36,9 @@ std::uint64_t Widen(const LocalGraph& graph, const BitMatrix& near, BitMatrix& w
 // One count per node for each of several sources. Counts wrap around.
 struct alignas(64) Walks : std::array<std::uint32_t, 32> {};
 
-// From the walks of k steps to each node, those of k + 1 steps to the first `longer.size()`.
-void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<Walks> longer);
+// From the walks of k steps to their neighbours, those of k + 1 steps to each of `nodes`.
+void ExtendWalks(const LocalGraph& graph, std::span<const Walks> walks, std::span<const Slot> nodes,
+                 std::span<Walks> longer);
 
 std::uint64_t CountTriangles(const LocalGraph& graph);
 

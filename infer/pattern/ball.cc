@@ -6,6 +6,8 @@ namespace kith {
 namespace {
 
 constexpr LocalGraph::Node kOutside = 0xffff;
+// A longer list is searched and not read, or each friend of a hub would pay for all the others.
+constexpr std::size_t kLongestRead = 16 * kMaxBall;
 
 }  // namespace
 
@@ -34,10 +36,19 @@ std::vector<Balls::Rank> Balls::Members(Rank ego) const {
   table.resize(std::max(table.size(), starts_.size()));
   std::uint32_t* const ties = table.data();  // to the ego's friends
   for (const Rank member : members) ties[member] = 1;
+  const Rank hub =
+      std::ranges::max(FriendsOf(ego), {}, [&](Rank near) { return FriendsOf(near).size(); });
+  const bool searched = FriendsOf(hub).size() > kLongestRead;
   for (const Rank near : FriendsOf(ego)) {
-    for (const Rank far : FriendsOf(near)) {
+    // Of those whom only the hub knows, no later one can be kept.
+    for (const Rank far :
+         searched&& near == hub ? FriendsOf(near).first(kMaxBall) : FriendsOf(near)) {
       if (ties[far]++ == 0) members.push_back(far);
     }
+  }
+  for (std::size_t i = inner; searched && i < members.size(); ++i) {
+    ties[members[i]] +=
+        std::ranges::binary_search(FriendsOf(hub).subspan(kMaxBall), members[i]) ? 1 : 0;
   }
 
   std::vector<std::uint64_t> outer;  // most ties first, and then the smaller id
@@ -69,10 +80,17 @@ LocalGraph Balls::Around(ProfileId ego) const {
   LocalGraph::Node* const neighbours = ball.neighbours.data();
   std::size_t count = 0;
   for (Slot node = 0; node < members.size(); ++node) {
-    for (const Rank other : FriendsOf(members[node])) {
-      const LocalGraph::Node found = nodes[other];
-      neighbours[count] = found;  // overwritten unless it counts: no branch to mispredict
-      count += found != kOutside ? 1 : 0;
+    const std::span<const Rank> friends = FriendsOf(members[node]);
+    if (friends.size() > kLongestRead) {
+      for (const Rank other : members) {
+        if (std::ranges::binary_search(friends, other)) neighbours[count++] = nodes[other];
+      }
+    } else {
+      for (const Rank other : friends) {
+        const LocalGraph::Node found = nodes[other];
+        neighbours[count] = found;  // overwritten unless it counts: no branch to mispredict
+        count += found != kOutside ? 1 : 0;
+      }
     }
     ball.starts.push_back(count);
     Word* const row = ball.rows.Row(node);

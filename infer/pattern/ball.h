@@ -18,7 +18,7 @@ class Balls {
  public:
   explicit Balls(const State& state);
 
-  // The ego must have fewer than 65,535 friends. Safe to call from many threads.
+  // The ego must have from 1 to 65,534 friends. Safe to call from many threads.
   LocalGraph Around(ProfileId ego) const;
 
  private:
@@ -33,8 +33,6 @@ class Balls {
   std::vector<std::size_t> starts_ = {0};
   std::vector<Rank> friends_;
 };
-
-// These need an ego with a friend.
 
 struct BallPaths {
   // The share of shortest paths that pass through the ego, as a mean over pairs of others.

@@ -42,13 +42,17 @@ class PathsThroughEgo {
   double Sum(Range sources, Range targets, int distance, const BitMatrix& nearer) {
     double sum = 0;
     std::vector<Slot> batch;
+    std::vector<Word> wanted(BitMatrix::WordsFor(ball_.size()));  // by any of the batch
     for (Slot s = sources.begin; s < sources.end; ++s) {
-      bool any = false;
-      ForEachWord(nearer, s, targets, [&](Word far, Slot) { any |= far != 0; });
-      if (any) batch.push_back(s);
+      Word any = 0;
+      ForEachWord(nearer, s, targets, [&](Word far, Slot first) {
+        any |= far;
+        wanted[first / 64] |= far;
+      });
+      if (any != 0) batch.push_back(s);
       if (batch.empty() || (batch.size() < Walks().size() && s + 1 < sources.end)) continue;
 
-      CountWalks(batch, distance, targets.end);
+      CountWalks(batch, wanted, distance);
       for (std::size_t lane = 0; lane < batch.size(); ++lane) {
         double shares = 0;
         ForEachWord(nearer, batch[lane], targets, [&](Word far, Slot first) {
@@ -57,6 +61,7 @@ class PathsThroughEgo {
         sum += from_ego_[batch[lane]] * shares;
       }
       batch.clear();
+      std::ranges::fill(wanted, 0);
     }
     return sum;
   }
@@ -73,16 +78,28 @@ class PathsThroughEgo {
     }
   }
 
-  // Leaves in walks_ those from each source to the nodes before `end`.
-  void CountWalks(std::span<const Slot> sources, int steps, Slot end) {
-    std::ranges::fill(walks_, Walks());
-    for (std::size_t lane = 0; lane < sources.size(); ++lane) {
-      for (const Slot t : ball_[sources[lane]]) walks_[t][lane] = 1;
+  // Leaves in walks_ those from each source to the `wanted` nodes. Far nodes are few and have few
+  // ties, so it pays to work out backwards which nodes each step needs.
+  void CountWalks(std::span<const Slot> sources, std::span<const Word> wanted, int steps) {
+    if (steps == 1) {
+      std::ranges::fill(walks_, Walks());
+      for (std::size_t lane = 0; lane < sources.size(); ++lane) {
+        for (const Slot t : ball_[sources[lane]]) walks_[t][lane] = 1;
+      }
+      return;
     }
-    for (int step = 2; step <= steps; ++step) {
-      ExtendWalks(ball_, walks_, std::span(longer_).first(step == steps ? end : ball_.size()));
-      std::swap(walks_, longer_);
+    std::vector<Slot> nodes;
+    for (Slot word = 0; word < wanted.size(); ++word) {
+      ForEachBit(wanted[word], word * 64, [&](Slot t) { nodes.push_back(t); });
     }
+    std::vector<Word> before(wanted.size());
+    for (std::size_t i = 0; steps > 2 && i < nodes.size(); ++i) {  // the first step fills all
+      std::transform(before.begin(), before.end(), ball_.rows.Row(nodes[i]), before.begin(),
+                     std::bit_or());
+    }
+    CountWalks(sources, before, steps - 1);
+    ExtendWalks(ball_, walks_, nodes, longer_);
+    std::swap(walks_, longer_);
   }
 
   const LocalGraph& ball_;

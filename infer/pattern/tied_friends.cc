@@ -56,20 +56,25 @@ LocalGraph TiedFriends(const Circle& circle) {
 
 std::uint32_t CountGroups(const Circle& circle) {
   const BitMatrix& rows = circle.rows();
-  thread_local std::vector<Word> seen;
-  thread_local std::vector<Slot> waiting;
-  seen.assign(BitMatrix::WordsFor(rows.size()), 0);
+  const std::size_t words = BitMatrix::WordsFor(rows.size());
+  thread_local std::vector<Word> scratch;
+  scratch.assign(2 * words, 0);
+  Word* const seen = scratch.data();
+  Word* const visited = seen + words;
   std::uint32_t groups = 0;
-  for (Slot first = 0; first < rows.size(); ++first) {
-    if (circle.counts()[first].embeddedness == 0 || (seen[first / 64] >> first % 64 & 1) != 0)
-      continue;
+  for (Slot first = 0, left = circle.friends() - circle.isolated_friends(); left > 0; ++first) {
+    const Word bit = Word{1} << first % 64;
+    if (circle.counts()[first].embeddedness == 0 || (seen[first / 64] & bit) != 0) continue;
     ++groups;
-    for (waiting.push_back(first); !waiting.empty();) {
-      const Word* const row = rows.Row(waiting.back());
-      waiting.pop_back();
-      for (Slot word = 0; word < seen.size(); ++word) {
-        ForEachBit(row[word] & ~seen[word], word * 64, [&](Slot s) { waiting.push_back(s); });
-        seen[word] |= row[word];
+    seen[first / 64] |= bit;
+    for (Slot before = 0; std::exchange(before, left) != left;) {  // until a sweep finds nobody
+      for (Slot word = first / 64; word < words; ++word) {
+        const Word fresh = seen[word] & ~visited[word];
+        visited[word] |= fresh;
+        ForEachBit(fresh, word * 64, [&](Slot s) {
+          std::transform(seen, seen + words, rows.Row(s), seen, std::bit_or());
+          --left;
+        });
       }
     }
   }

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
@@ -72,12 +74,15 @@ TEST(EgoFeatures, AWheelIsItsOwnBallAboveTheCap) {
 }
 
 TEST(EgoFeatures, ALargeBallKeepsTheOuterNodesWithMostTies) {
-  std::string lists = "u:a,b z:a,b";
-  for (Slot i = 0; i < kMaxBall; ++i) lists += fmt::format(" a:n{}", i);
-  const State state = StateOf(lists);
-  const LocalGraph ball = Balls(state).Around(state.names().Find("u"));
-  EXPECT_EQ(ball.size(), kMaxBall);
-  EXPECT_EQ(ball[2].size(), 2);  // b still has z
+  for (const Slot others : {kMaxBall, 20 * kMaxBall}) {  // the second list is too long to read
+    std::string lists = "u:a,b z:a,b b:y,m";
+    for (Slot i = 0; i < others; ++i) lists += fmt::format(" a:n{}", i);
+    const State state = StateOf(lists);
+    const LocalGraph ball = Balls(state).Around(state.names().Find("u"));
+    EXPECT_EQ(ball.size(), kMaxBall);
+    EXPECT_EQ(ball[1].size(), kMaxBall - 3);  // all but a, b and m
+    EXPECT_EQ(ball[2].size(), 3);             // u, z for its two ties, and m for its id
+  }
 }
 
 SubgraphCounts CountByBruteForce(const BitMatrix& rows) {
@@ -148,6 +153,20 @@ TEST(Pattern, CountsGroups) {
   EXPECT_EQ(CountGroups(CircleOf(StateOf(kBk), "u")), 1);
   EXPECT_EQ(CountGroups(CircleOf(StateOf(kKarate), "0")), 2);
   EXPECT_EQ(CountGroups(CircleOf(StateOf("u:a,b,c"), "u")), 0);
+
+  for (int seed = 0; seed < 10; ++seed) {
+    Dice dice(seed);
+    const State state = StateOf(RandomGraph(dice, 200, 1, 0.008));
+    const Circle& circle = CircleOf(state, "0");
+    std::vector<Slot> group(circle.friends());
+    std::iota(group.begin(), group.end(), 0);
+    for (Slot s = 0; s < circle.friends(); ++s) {
+      circle.rows().ForEachTied(
+          s, [&](Slot t) { std::ranges::replace(group, Slot{group[t]}, Slot{group[s]}); });
+    }
+    const std::set distinct(group.begin(), group.end());
+    ASSERT_EQ(CountGroups(circle), distinct.size() - circle.isolated_friends()) << "seed " << seed;
+  }
 }
 
 TEST(Pattern, TheMarginIsAtLeastOneButNeverHoldsNone) {
