@@ -53,6 +53,7 @@ class DiscoverCommand final : public Command {
 
   absl::Status Run() override {
     KITH_RETURN_IF_ERROR(Check(options_));
+    FindInteractions(state_.ties, input_);
     State state(state_, WallClock());
     KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { state.Apply(event); }));
     state.Step([](const StepChanges&) {});

@@ -1,6 +1,7 @@
 #include <absl/strings/str_split.h>
 
 #include "app/command.h"
+#include "app/tie_flags.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "infer/withheld.h"
@@ -57,6 +58,7 @@ class RunCommand final : public Command {
     if (!model_.empty()) {
       KITH_ASSIGN_OR_RETURN(engine_.models, ModelFolder(model_).Load());
     }
+    FindInteractions(engine_.tie_source, input_);
     KITH_RETURN_IF_ERROR(FollowPatterns());
     Replay& replay = replay_.emplace(engine_, options_, WallClock());
     KITH_RETURN_IF_ERROR(Feed(replay));

@@ -1,8 +1,11 @@
 #include "app/tie_flags.h"
 
+#include <algorithm>
+
 #include <absl/strings/numbers.h>
 
 #include "state/interaction_ties.h"
+#include "stream/files/event_files.h"
 
 namespace kith {
 
@@ -29,6 +32,12 @@ void DeclareTies(Flags& flags, TieOptions& ties) {
                                  ties.disparity <= 1;
               return valid ? absl::OkStatus() : WrongCall("expected a number above 0, up to 1");
             });
+}
+
+void FindInteractions(const TieOptions& ties, EventFiles& input) {
+  input.pairs_are_interactions =
+      ties.from_interactions &&
+      std::ranges::count(input.files, FileRole::kInteractions, &EventFiles::File::role) == 0;
 }
 
 }  // namespace kith

@@ -13,6 +13,8 @@ namespace {
 using Place = std::complex<double>;
 
 constexpr int kRounds = 300;
+// Short of a full turn, since from a symmetric start ties end up running through the ego.
+constexpr double kArc = 1.5 * std::numbers::pi;
 
 // Around the ego in the order of a depth-first search, so that each group starts out together.
 std::vector<Place> OnARing(const LocalGraph& ties) {
@@ -24,8 +26,7 @@ std::vector<Place> OnARing(const LocalGraph& ties) {
       const Slot s = waiting.back();
       waiting.pop_back();
       if (places[s] != 0.0) continue;
-      places[s] =
-          std::polar(1.0, 2 * std::numbers::pi * turn++ / ties.size() - std::numbers::pi / 2);
+      places[s] = std::polar(1.0, kArc * turn++ / ties.size() - std::numbers::pi);
       waiting.insert(waiting.end(), ties[s].begin(), ties[s].end());
     }
   }
