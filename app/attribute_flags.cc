@@ -4,6 +4,7 @@
 
 #include "app/command.h"
 #include "base/text.h"
+#include "study/household/setting.h"
 
 namespace kith {
 
@@ -26,6 +27,12 @@ void DeclareAttributeTypes(Flags& flags, AttributeTypes& types) {
       .Add("--attribute-type", "NAME=TYPE",
            "How to compare an attribute, where the inferred type is wrong: " + names, parse)
       .Repeated();
+}
+
+void DeclareHouseholdOptions(Flags& flags, HouseholdOptions& options) {
+  DeclareAttributeTypes(flags, options.types);
+  flags.Number("--eigenvectors", options.eigenvectors, 0, kMostEigenpairs,
+               "How many eigenvectors feed the spectral feature of households");
 }
 
 }  // namespace kith

@@ -11,6 +11,7 @@ namespace kith {
 
 struct EngineOptions;
 struct EventFiles;
+struct HouseholdOptions;
 struct KafkaSettings;
 struct TownOptions;
 
@@ -42,6 +43,7 @@ struct Listed {
 
 void DeclareFiles(Flags& flags, EventFiles& input);
 void DeclareAttributeTypes(Flags& flags, AttributeTypes& types);
+void DeclareHouseholdOptions(Flags& flags, HouseholdOptions& options);
 void DeclareThreads(Flags& flags);
 // The caller loads the model, from the folder named in `model`.
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);

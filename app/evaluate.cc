@@ -1,6 +1,7 @@
 #include "app/command.h"
 #include "base/log.h"
 #include "stream/files/model_folder.h"
+#include "study/household/evaluation.h"
 #include "study/partner/evaluation.h"
 
 namespace kith {
@@ -12,17 +13,16 @@ class EvaluateCommand final : public Command {
     DeclareFiles(flags, input_);
     flags.Text("--model", "DIR", model_,
                "Test this model, or `default`, instead of training in folds");
-    flags.Text("--fold-by", "ATTRIBUTE", plan_.fold_by,
+    flags.Text("--fold-by", "ATTRIBUTE", folds_.by,
                "Keep those who share this attribute's value in one fold");
-    flags.Number("--folds", plan_.folds, 2, 100, "How many folds to train and test in");
+    flags.Number("--folds", folds_.count, 2, 100, "How many folds to train and test in");
+    DeclareHouseholdOptions(flags, households_);
     DeclareThreads(flags);
   }
 
   absl::Status Run() override {
-    if (!model_.empty()) {
-      KITH_ASSIGN_OR_RETURN(const Models models,
-                            model_ == "default" ? Models() : ModelFolder(model_).Load());
-      plan_.model = models.PartnersOrDefault();
+    if (!model_.empty() && model_ != "default") {
+      KITH_ASSIGN_OR_RETURN(models_, ModelFolder(model_).Load());
     }
     State state({}, WallClock());
     EventLog events;
@@ -30,28 +30,40 @@ class EvaluateCommand final : public Command {
                             state.Apply(event);
                             events.Add(event);
                           }));
+    KITH_RETURN_IF_ERROR(labels.RequireSome());
     state.Step([](const StepChanges&) {});
-    KITH_ASSIGN_OR_RETURN(std::string report, EvaluatePartners(state, labels, plan_));
-
     events.SortByStamp();
-    if (const auto transitions = StudyTransitions(events, labels, {.models = {plan_.model}})) {
-      report += fmt::format("\n# Transitions\n\nThe {} model, replayed day by day.\n\n{}",
-                            model_.empty() || model_ == "default" ? "default" : "given",
-                            DescribeTransitions(*transitions));
+
+    std::vector<std::string> parts;
+    if (labels.has_couples()) {
+      const PartnerEvaluation plan{model_.empty() ? nullptr : models_.PartnersOrDefault(), folds_};
+      KITH_ASSIGN_OR_RETURN(parts.emplace_back(), EvaluatePartners(state, labels, plan));
+      if (const auto transitions = StudyTransitions(events, labels, {.models = {plan.model}})) {
+        parts.push_back(fmt::format("# Transitions\n\nThe {} model, replayed day by day.\n\n{}",
+                                    models_.partners ? "given" : "default",
+                                    DescribeTransitions(*transitions)));
+      }
+    }
+    if (labels.has_households()) {
+      const HouseholdEvaluation plan{
+          households_, model_.empty() ? std::optional(folds_) : std::nullopt, models_.households};
+      KITH_ASSIGN_OR_RETURN(parts.emplace_back(), EvaluateHouseholds(state, labels, plan));
     }
     ShowProgress("");
-    fmt::print("{}", report);
+    fmt::print("{}", fmt::join(parts, "\n"));
     return absl::OkStatus();
   }
 
  private:
   EventFiles input_;
   std::string model_;
-  PartnerEvaluation plan_;
+  Models models_;
+  FoldPlan folds_;
+  HouseholdOptions households_;
 };
 
 const Listed<EvaluateCommand> kListed(
-    80, "evaluate", "Measure how well partners are found, beside simple baselines");
+    80, "evaluate", "Measure how well partners and households are found, beside simple baselines");
 
 }  // namespace
 }  // namespace kith

@@ -1,5 +1,6 @@
 #include "infer/models.h"
 
+#include "infer/household/model.h"
 #include "infer/partner/model.h"
 #include "infer/pattern/model.h"
 
@@ -10,7 +11,8 @@ const std::shared_ptr<const PartnerModel>& Models::PartnersOrDefault() const {
 }
 
 std::uint64_t Models::fingerprint() const {
-  return PartnersOrDefault()->fingerprint() ^ (patterns ? patterns->fingerprint() : 0);
+  return PartnersOrDefault()->fingerprint() ^ (households ? households->fingerprint() : 0) ^
+         (patterns ? patterns->fingerprint() : 0);
 }
 
 }  // namespace kith

@@ -6,6 +6,7 @@
 
 namespace kith {
 
+class HouseholdModel;
 class PartnerModel;
 class PatternModel;
 
@@ -15,6 +16,7 @@ struct Models {
   std::uint64_t fingerprint() const;
 
   std::shared_ptr<const PartnerModel> partners{};
+  std::shared_ptr<const HouseholdModel> households{};
   std::shared_ptr<const PatternModel> patterns{};
 };
 

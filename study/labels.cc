@@ -82,12 +82,28 @@ const Spell* Labels::SpellAt(std::string_view id, Time time) const {
   return spell == found->second.end() ? nullptr : &*spell;
 }
 
+bool Labels::has_couples() const {
+  return std::ranges::any_of(spells_, [](const auto& entry) {
+    return std::ranges::any_of(entry.second,
+                               [](const Spell& spell) { return !spell.partner.empty(); });
+  });
+}
+
+absl::Status Labels::RequireSome() const {
+  if (has_couples() || has_households()) return absl::OkStatus();
+  return Failure(
+      "no profile has a known partner or household: give --couples or --households, or events that "
+      "declare them");
+}
+
+std::string_view Labels::HouseholdOf(const std::string& id) const {
+  const auto found = households_.find(id);
+  return found == households_.end() ? std::string_view() : found->second.second;
+}
+
 std::optional<bool> Labels::AreHousemates(const std::string& a, const std::string& b) const {
-  const auto household = [&](const std::string& id) {
-    return households_.contains(id) ? households_.at(id).second : "";
-  };
-  if (household(a).empty() || household(b).empty()) return std::nullopt;
-  return household(a) == household(b);
+  if (HouseholdOf(a).empty() || HouseholdOf(b).empty()) return std::nullopt;
+  return HouseholdOf(a) == HouseholdOf(b);
 }
 
 std::optional<bool> Labels::IsRight(const v1::Change& change) const {

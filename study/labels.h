@@ -51,6 +51,11 @@ class Labels {
 
   const std::map<std::string, std::vector<Spell>, std::less<>>& spells() const { return spells_; }
   const Spell* SpellAt(std::string_view id, Time time) const;
+  bool has_couples() const;
+  bool has_households() const { return !households_.empty(); }
+  absl::Status RequireSome() const;
+  // Empty if unknown.
+  std::string_view HouseholdOf(const std::string& id) const;
   // Nullopt unless both have a known household.
   std::optional<bool> AreHousemates(const std::string& a, const std::string& b) const;
 

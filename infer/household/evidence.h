@@ -9,17 +9,12 @@
 
 namespace kith {
 
-struct Evidence {
-  std::string feature;
-  double weight;
-};
-
 // The mean of its links to the rest of `household`. Alone, the chance that its best link is wrong.
 double ProbabilityOfLivingWith(const HouseholdLinks& links, ProfileId id,
                                std::span<const ProfileId> household);
 
 // The weightiest findings on the profile and its likeliest housemate, those in favour first.
-std::vector<Evidence> EvidenceFor(const State& state, const HouseholdLinks& links, ProfileId id,
+std::vector<Evidence> EvidenceFor(const HouseholdLinks& links, ProfileId id,
                                   std::span<const ProfileId> housemates);
 
 // A sentence that names features, and never their values.

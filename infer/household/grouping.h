@@ -1,5 +1,5 @@
 // From pairs to households, by average link: merge the two groups with the highest mean pair
-// probability while that is at least one half. Connected components would chain through one weak
+// probability while that clears a bar. Connected components would chain through one weak
 // link; a mean does not.
 #pragma once
 
@@ -9,16 +9,22 @@
 
 namespace kith {
 
+// Two groups merge only if some pair between them is this likely.
 inline constexpr double kHousemateBar = 0.5;
+
+// What the mean must reach: one half for two profiles, and slowly less for larger groups, because
+// in a large household many pairs have little in common.
+double BarToMerge(std::size_t members, std::size_t others);
 
 struct ScoredPair {
   std::uint32_t a, b;
   double probability;
 };
 
-// For each of `size` items, the least item of its group. Each pair is listed at most once, and one
+// For each item, the least item of its group. Items that declared one household start as a group,
+// and never meet those of another; 0 declares nothing. Each pair is listed at most once, and one
 // that is not counts as 0. Equal means go to the lesser items.
-std::vector<std::uint32_t> GroupByAverageLink(std::uint32_t size,
+std::vector<std::uint32_t> GroupByAverageLink(std::vector<std::uint64_t> declared,
                                               std::span<const ScoredPair> pairs);
 
 }  // namespace kith

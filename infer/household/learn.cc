@@ -1,237 +1,145 @@
-// Learns the household model without labels. How often a finding holds for just any pair is
-// counted. How often it holds for housemates is estimated by expectation-maximisation: score the
-// candidate pairs, count their findings weighted by those scores, and repeat.
-#include <algorithm>
-#include <numeric>
-
+// Learns without labels how housemates compare, by expectation-maximisation: score the candidate
+// pairs of a sample of profiles, count their findings weighted by those scores, and repeat.
 #include "base/parallel.h"
-#include "infer/household/blocks.h"
-#include "infer/household/model.h"
+#include "infer/household/tally.h"
 
 namespace kith {
 namespace {
 
-constexpr double kHousematesEach = 1.5;  // before any evidence
+constexpr std::size_t kProfilesForPairs = 3'000;
+constexpr int kRounds = 12, kRoundsBeforeClosing = 2;
+constexpr double kNegligible = 1e-3;
+
+constexpr double kFewestHousemates = 1.5, kMostHousemates = 4;  // each, before any evidence
 constexpr double kMaxPriorOdds = 0.1;
-// Joining at the same time, or having the same friends, never makes a household by itself.
-constexpr double kMaxCircumstantialOdds = 0.5;
-constexpr double kMaxInherited = 0.98;  // people mistype, and move
-constexpr double kImaginedPairs = 4;    // the weight of the first guesses
-constexpr int kRounds = 12;
-constexpr std::size_t kProfilesForPairs = 4'000;
-constexpr std::size_t kProfilesForOverlap = 500;
-constexpr std::uint32_t kMaxWalkedFriends = 5'000;
-
-struct Pair {
-  const Traits *a, *b;
-  std::optional<std::size_t> overlap;
-};
-
-// A finding with a few levels, and how often each occurs.
-template <std::size_t kLevels>
-struct Levels {
-  std::array<double, kLevels> Shares() const {
-    const double total = std::accumulate(counts.begin(), counts.end(), 0.0) + kImaginedPairs;
-    std::array<double, kLevels> shares = counts;
-    for (double& share : shares) share = (share + kImaginedPairs / kLevels) / total;
-    return shares;
-  }
-  std::array<double, kLevels> FactorsOver(const Levels& anyone, double prior_odds) const {
-    std::array<double, kLevels> factors = Shares();
-    const std::array<double, kLevels> base = anyone.Shares();
-    for (std::size_t level = 0; level < kLevels; ++level) {
-      factors[level] = std::min(factors[level] / base[level], kMaxCircumstantialOdds / prior_odds);
-    }
-    return factors;
-  }
-
-  std::array<double, kLevels> counts{};
-};
-
-// Matches of one attribute over some pairs, beyond what chance would give.
-struct Agreement {
-  void Add(const HouseholdModel& model, Traits::Value x, Traits::Value y, double weight) {
-    const auto& attribute = model.attributes.at(x.attribute);
-    const double chance =
-        (model.Commonness(attribute, x.value) + model.Commonness(attribute, y.value)) / 2;
-    excess += weight * ((x == y ? 1 : 0) - chance);
-    room += weight * (1 - chance);
-  }
-  double Rate(double guess) const {
-    return std::clamp((excess + kImaginedPairs * guess) / (room + kImaginedPairs), 0.0,
-                      kMaxInherited);
-  }
-
-  double excess = 0, room = 0;
-};
+// These never make a household by themselves: a date, a close number, the same friends; and a match
+// in a column where most values have crowds, such as a first name.
+constexpr double kMaxCircumstantialOdds = 0.5, kMaxCrowdedOdds = 0.8;
+// Of housemates with unequal numbers, dates or places, at least this share are as far apart as
+// strangers.
+constexpr double kLikeStrangers = 0.25;
 
 class Learner {
  public:
-  Learner(const Population& population, const FriendLists& lists)
-      : population_(population), lists_(lists) {
-    for (ProfileId id = 0; id < population.traits.size(); ++id) {
-      if (!traits(id).blank()) people_.push_back(id);
-    }
-    SortByHash(people_);
+  Learner(const Scene& scene, const Roster& roster, std::span<const ProfileId> people)
+      : scene_(scene), roster_(roster), columns_(roster.columns()) {
+    std::ranges::copy_if(people, std::back_inserter(people_),
+                         [&](ProfileId id) { return !scene.traits(id).blank(); });
+    weights_.columns.resize(columns_.size());
+    sample_.resize(std::min(people_.size(), kProfilesForPairs));
   }
 
-  HouseholdModel Learn() && {
-    model_.prior_odds =
-        std::min(kMaxPriorOdds, kHousematesEach / static_cast<double>(people_.size() + 1));
-    CountValues();
-    CountAgreementOfFriends();
-    const Levels<kGapLevels> gaps = CountGaps();
-    const Levels<kOverlapLevels> overlaps = CountOverlaps();
-    const std::vector<Pair> pairs = CandidatePairs();
-
-    Levels<kGapLevels> housemate_gaps;
-    Levels<kOverlapLevels> housemate_overlaps;
-    std::vector<double> scores(pairs.size());
-    for (int round = 0;; ++round) {
-      model_.gap_factors = housemate_gaps.FactorsOver(gaps, model_.prior_odds);
-      model_.overlap_factors = housemate_overlaps.FactorsOver(overlaps, model_.prior_odds);
-      if (round == kRounds) return std::move(model_);
-      ParallelFor(pairs.size(), 4096, [&](std::size_t i) {
-        scores[i] = model_.Probability(*pairs[i].a, *pairs[i].b, pairs[i].overlap);
-      });
-
-      housemate_gaps = {};
-      housemate_overlaps = {};
-      absl::flat_hash_map<std::uint64_t, Agreement> agreements;
-      for (std::size_t i = 0; i < pairs.size(); ++i) {
-        const auto& [a, b, overlap] = pairs[i];
-        if (scores[i] < 1e-3) continue;
-        if (const auto gap = GapLevel(*a, *b)) housemate_gaps.counts[*gap] += scores[i];
-        if (overlap) housemate_overlaps.counts[*overlap] += scores[i];
-        Tally(*a, *b, scores[i], agreements);
-      }
-      for (auto& [key, attribute] : model_.attributes) {
-        attribute.inherited = agreements[key].Rate(0.5);
-      }
+  Weights Learn() && {
+    others_overlap_ = CountOthers(scene_, roster_, people_, weights_);
+    ParallelFor(sample_.size(), 32, [&](std::size_t i) { sample_[i] = PairsOf(people_[i]); });
+    for (int round = 0; round < kRounds; ++round) {
+      Maximise();  // all scores are 0 at first, which leaves the first guesses
+      ParallelFor(sample_.size(), 32,
+                  [&](std::size_t i) { Expect(sample_[i], round >= kRoundsBeforeClosing); });
     }
+    Maximise();
+    return std::move(weights_);
   }
 
  private:
-  const Traits& traits(ProfileId id) const { return population_.traits[id]; }
-  std::span<const ProfileId> Sample(std::size_t most) const {
-    return std::span(people_).first(std::min(most, people_.size()));
-  }
-  void SortByHash(std::vector<ProfileId>& ids) const {
-    std::ranges::sort(ids, {}, [&](ProfileId id) { return population_.name_hashes[id]; });
-  }
-  void Tally(const Traits& a, const Traits& b, double weight,
-             absl::flat_hash_map<std::uint64_t, Agreement>& agreements) const {
-    ForEachKnownToBoth(a, b, [&](Traits::Value x, Traits::Value y) {
-      agreements[x.attribute].Add(model_, x, y, weight);
-    });
-  }
+  struct Pair {
+    Comparison comparison;
+    double direct = 0, score = 0;
+  };
 
-  void CountValues() {
-    for (const ProfileId id : people_) {
-      for (const auto [attribute, value] : traits(id).values) {
-        ++model_.attributes[attribute].known;
-        ++model_.crowds[value];
-      }
-    }
-    absl::erase_if(model_.crowds, [](const auto& entry) { return entry.second < 3; });
-    model_.crowds.rehash(0);
-  }
-
-  void CountAgreementOfFriends() {
-    absl::flat_hash_map<std::uint64_t, Agreement> agreements;
-    for (const ProfileId id : Sample(kProfilesForPairs)) {
-      if (lists_.degree(id) > kMaxWalkedFriends) continue;
-      std::vector<ProfileId> friends;
-      for (const Friend& other : lists_[id]) friends.push_back(other.id);
-      SortByHash(friends);
-      for (const ProfileId other : friends) Tally(traits(id), traits(other), 1, agreements);
-    }
-    for (auto& [key, attribute] : model_.attributes) {
-      attribute.among_friends = agreements[key].Rate(0);
-    }
-  }
-
-  Levels<kGapLevels> CountGaps() const {
-    std::vector<Time> times;
-    for (const ProfileId id : people_) {
-      if (const auto& created_at = traits(id).created_at) times.push_back(*created_at);
-    }
-    std::ranges::sort(times);
-    Levels<kGapLevels> gaps;
-    for (auto time = times.begin(); time != times.end(); ++time) {
-      auto from = time + 1;
-      for (std::size_t level = 0; level < kGapLevels; ++level) {
-        const auto to = level < kCreationGaps.size()
-                            ? std::upper_bound(from, times.end(), *time + kCreationGaps[level])
-                            : times.end();
-        gaps.counts[level] += static_cast<double>(to - std::exchange(from, to));
-      }
-    }
-    return gaps;
-  }
-
-  // Random pairs would hardly ever overlap, so walk two steps out from a sample of profiles.
-  Levels<kOverlapLevels> CountOverlaps() const {
-    const auto counted = [&](ProfileId id) { return !traits(id).blank() && lists_.degree(id) > 0; };
-    const auto everyone = static_cast<double>(std::ranges::count_if(people_, counted));
-    Levels<kOverlapLevels> overlaps;
-    std::vector<std::uint32_t> common(lists_.size());
-    ProfileSet reached;
-    for (const ProfileId id : Sample(kProfilesForOverlap)) {
-      if (!counted(id) || lists_.degree(id) > kMaxWalkedFriends) continue;
-      for (const Friend& via : lists_[id]) reached.Insert(via.id);
-      for (const Friend& via : lists_[id]) {
-        if (lists_.degree(via.id) > kMaxWalkedFriends) continue;
-        for (const Friend& other : lists_[via.id]) {
-          reached.Insert(other.id);
-          ++common[other.id];
-        }
-      }
-      overlaps.counts[0] += everyone - 1;
-      for (std::size_t i = 0; i < reached.size(); ++i) {
-        const ProfileId other = reached[i];
-        const std::uint32_t shared = std::exchange(common[other], 0);
-        if (other == id || !counted(other)) continue;
-        --overlaps.counts[0];
-        ++overlaps.counts[OverlapLevel(i < lists_.degree(id), shared, lists_.degree(id),
-                                       lists_.degree(other))];
-      }
-      reached.Clear();
-    }
-    return overlaps;
-  }
-
-  std::vector<Pair> CandidatePairs() const {
-    Blocks blocks;
-    ProfileSet moved;
-    for (const ProfileId id : people_) {
-      blocks.Assign(id, BlockingKeys(population_, lists_, id), moved);
-    }
-    const std::span<const ProfileId> sample = Sample(kProfilesForPairs);
-    std::vector<std::vector<Pair>> found(sample.size());
-    ParallelFor(sample.size(), 32, [&](std::size_t i) {
-      std::vector<ProfileId> candidates = blocks.Candidates(sample[i]);
-      SortByHash(candidates);
-      for (const ProfileId other : candidates) {
-        found[i].push_back(
-            {&traits(sample[i]), &traits(other), OverlapLevel(lists_, sample[i], other)});
-      }
-    });
+  std::vector<Pair> PairsOf(ProfileId id) const {
+    std::vector<ProfileId> others = roster_.Candidates(scene_, id);
+    std::erase_if(others, [&](ProfileId other) { return scene_.traits(other).blank(); });
+    scene_.population.Shuffle(others);
     std::vector<Pair> pairs;
-    for (const auto& some : found) pairs.insert(pairs.end(), some.begin(), some.end());
+    pairs.reserve(others.size());
+    roster_.CompareAll(scene_, id, others,
+                       [&](const Comparison& pair) { pairs.push_back({pair}); });
     return pairs;
   }
 
-  const Population& population_;
-  const FriendLists& lists_;
-  std::vector<ProfileId> people_;  // all who are not blank, in the order of their hashes
-  HouseholdModel model_;
+  // A housemate's housemate is a housemate, however little the two have in common. Without
+  // `closing` such triangles, the rounds would home in on the most alike of housemates, and forget
+  // the rest.
+  void Expect(std::vector<Pair>& pairs, bool closing) const {
+    for (Pair& pair : pairs) pair.score = pair.direct = weights_.Probability(pair.comparison);
+    for (const Pair& via : pairs) {
+      if (!closing || via.direct < 0.5) continue;
+      for (Pair& pair : pairs) {
+        if (pair.direct < kNegligible || pair.score >= 0.9 * via.direct) continue;
+        const Comparison onward = roster_.Compare(scene_, via.comparison.b, pair.comparison.b);
+        pair.score = std::max(pair.score, via.direct * weights_.Probability(onward));
+      }
+    }
+  }
+
+  void Maximise() {
+    Tally housemates;
+    Tally friends;
+    ByOverlap overlaps{};
+    double found = 0;
+    for (const std::vector<Pair>& pairs : sample_) {
+      for (const auto& [pair, direct, score] : pairs) {
+        if (pair.overlap.tied) friends.Add(pair, 1 - score);
+        if (score < kNegligible) continue;
+        housemates.Add(pair, score);
+        if (pair.overlap.known()) overlaps[pair.overlap.level()] += score;
+        found += score;
+      }
+    }
+
+    const double each = std::clamp(found / static_cast<double>(sample_.size() + 1),
+                                   kFewestHousemates, kMostHousemates);
+    weights_.prior_odds = std::min(kMaxPriorOdds, each / static_cast<double>(people_.size() + 1));
+    weights_.most_circumstantial = kMaxCircumstantialOdds / weights_.prior_odds;
+    overlaps = Shares(overlaps);
+    for (std::size_t level = 0; level < overlaps.size(); ++level) {
+      weights_.overlap_factors[level] =
+          std::min(overlaps[level] / others_overlap_[level], weights_.most_circumstantial);
+    }
+    for (std::size_t c = 0; c < columns_.size(); ++c) {
+      Weights::OfColumn& weights = weights_.columns[c];
+      const Likeness& strangers = weights.others[0];
+      weights.others[2] = friends.Of(c, strangers);
+      weights.housemates = housemates.Of(c, FirstGuess(strangers));
+      weights.spelt = columns_[c].type() == AttributeType::kCategory;
+      for (Level level = 0; !weights.spelt && level < kUnequalLevels; ++level) {
+        double& share = weights.housemates.apart[level];
+        share = std::lerp(share, strangers.apart[level], kLikeStrangers);
+      }
+      weights.own = each * weights.housemates.inherited / columns_[c].known();
+      weights.most = MostOddsAlone(columns_[c]) / weights_.prior_odds;
+    }
+  }
+
+  static double MostOddsAlone(const Column& column) {
+    constexpr double kSurest = 1e3;
+    if (column.type() == AttributeType::kDate) return kMaxCircumstantialOdds;
+    return 2 * column.chance() * column.known() > kCrowd ? kMaxCrowdedOdds : kSurest;
+  }
+
+  // Half of all housemates have the same value, and some of the rest a close one.
+  static Likeness FirstGuess(Likeness guess) {
+    constexpr double kClose = 0.2;
+    guess.inherited = 0.5;
+    const auto levels = static_cast<double>(kUnequalLevels - std::ranges::count(guess.apart, 0.0));
+    for (double& share : guess.apart) share = share > 0 ? std::lerp(share, 1 / levels, kClose) : 0;
+    return guess;
+  }
+
+  Scene scene_;
+  const Roster& roster_;
+  std::span<const Column> columns_;
+  std::vector<ProfileId> people_;          // all who are not blank, shuffled
+  std::vector<std::vector<Pair>> sample_;  // the candidate pairs of the first of them
+  ByOverlap others_overlap_{};
+  Weights weights_;
 };
 
 }  // namespace
 
-HouseholdModel LearnHouseholdModel(const Population& population, const FriendLists& lists) {
-  return Learner(population, lists).Learn();
+Weights LearnWeights(const Scene& scene, const Roster& roster, std::span<const ProfileId> people) {
+  return Learner(scene, roster, people).Learn();
 }
 
 }  // namespace kith

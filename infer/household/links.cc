@@ -3,15 +3,9 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "base/text.h"
 
 namespace kith {
 namespace {
-
-// A weaker link would hardly move a mean, and there are very many.
-constexpr double kWeakestLink = 0.05;
-
-using Link = HouseholdLinks::Link;
 
 template <class Links>
 auto Place(Links& links, ProfileId other) {
@@ -21,51 +15,54 @@ auto Place(Links& links, ProfileId other) {
 }  // namespace
 
 void HouseholdLinks::Notice(const StepChanges& changes) {
-  const Facts& facts = state_.facts();
-  const ProfileId size = state_.names().size();
-  for (auto id = static_cast<ProfileId>(links_.size()); id < size; ++id) {
-    population_.name_hashes.push_back(StableHash(state_.names()[id]));
-  }
-  population_.traits.resize(size);
-  links_.resize(size);
-  stale_.resize(size);
-
-  rekeyed_.Clear();
-  for (const ProfileId id : changes.facts.profiles) {
-    Traits traits = facts.Consents(id) ? Traits::Of(facts.profile(id)) : Traits();
-    if (traits != population_.traits[id]) rekeyed_.Insert(id);
-    population_.traits[id] = std::move(traits);
-    if (!state_.names().Exists(id)) population_.name_hashes[id] = 0;
-  }
+  changed_.Clear();
+  population_.Update(state_.facts(), changes.facts.profiles, changed_);
+  links_.resize(population_.size());
+  staleness_.resize(population_.size());
   for (const FriendshipChange& change : changes.facts.friendships) {
-    for (const ProfileId end : {change.a, change.b}) {
-      if (!population_.traits[end].blank()) rekeyed_.Insert(end);
-    }
+    changed_.Insert(change.a);
+    changed_.Insert(change.b);
   }
-
+  for (const ProfileId id : changed_) since_snapshot_.Insert(id);
   noticed_.Clear();
-  for (const ProfileId id : rekeyed_) {
-    blocks_.Assign(id, BlockingKeys(population_, state_.graph().lists(), id), noticed_);
-    noticed_.Insert(id);
-  }
-  for (const ProfileId id : noticed_) stale_[id] = 1;
+  if (scorer_) Rekey(changed_);
 }
 
-void HouseholdLinks::Adopt(std::shared_ptr<const HouseholdModel> model) {
-  model_ = std::move(model);
-  for (ProfileId id = 0; id < stale_.size(); ++id) {
-    stale_[id] |= population_.traits[id].blank() ? 0 : 1;
+Population HouseholdLinks::TakeSnapshot() {
+  since_snapshot_.Clear();
+  return population_;
+}
+
+void HouseholdLinks::Adopt(std::unique_ptr<HouseholdScorer> scorer) {
+  scorer_ = std::move(scorer);
+  noticed_.Clear();
+  Rekey(since_snapshot_);
+  for (ProfileId id = 0; id < links_.size(); ++id) {
+    if (!scorer_->roster().Lists(id) && links_[id].empty()) continue;
+    staleness_[id] = Staleness::kOldFit;
+    noticed_.Insert(id);
   }
+}
+
+void HouseholdLinks::Rekey(const ProfileSet& ids) {
+  Roster& roster = scorer_->mutable_roster();
+  roster.Update(scene(), {ids.begin(), ids.end()}, noticed_);
+  for (const ProfileId id : ids) {
+    if (roster.Lists(id) || !links_[id].empty()) noticed_.Insert(id);
+  }
+  for (const ProfileId id : noticed_) staleness_[id] = Staleness::kOldFacts;
 }
 
 void HouseholdLinks::Refresh(std::span<const ProfileId> ids, ProfileSet& affected) {
   std::vector<ProfileId> stale;
-  for (const ProfileId id : ids) {
-    if (std::exchange(stale_[id], 0) != 0) stale.push_back(id);
-  }
+  std::ranges::copy_if(ids, std::back_inserter(stale),
+                       [&](ProfileId id) { return staleness_[id] != Staleness::kFresh; });
   std::vector<std::vector<Link>> scored(stale.size());
   ParallelFor(stale.size(), 32, [&](std::size_t i) { scored[i] = Score(stale[i]); });
-  for (std::size_t i = 0; i < stale.size(); ++i) Replace(stale[i], std::move(scored[i]), affected);
+  for (std::size_t i = 0; i < stale.size(); ++i) {
+    Replace(stale[i], std::move(scored[i]), affected);
+    staleness_[stale[i]] = Staleness::kFresh;
+  }
 }
 
 double HouseholdLinks::Between(ProfileId a, ProfileId b) const {
@@ -74,16 +71,13 @@ double HouseholdLinks::Between(ProfileId a, ProfileId b) const {
 }
 
 std::vector<Link> HouseholdLinks::Score(ProfileId id) const {
-  const Traits& traits = population_.traits[id];
-  std::vector<Link> links;
-  for (const ProfileId other : blocks_.Candidates(id)) {
-    const Traits& theirs = population_.traits[other];
-    // Comparing friend lists is the dear part. Skip it where no outcome could matter.
-    if (model_->BestOdds(traits, theirs) < kWeakestLink) continue;
-    const double probability =
-        model_->Probability(traits, theirs, OverlapLevel(state_.graph().lists(), id, other));
-    if (probability >= kWeakestLink) links.push_back({other, probability});
-  }
+  const auto settled = [&](ProfileId other) {
+    return staleness_[id] == Staleness::kOldFit && staleness_[other] == Staleness::kFresh;
+  };
+  std::vector<ProfileId> candidates = scorer_->roster().Candidates(scene(), id);
+  std::erase_if(candidates, settled);
+  std::vector<Link> links = scorer_->Links(scene(), id, candidates);
+  std::ranges::copy_if(links_[id], std::back_inserter(links), settled, &Link::other);
   std::ranges::sort(links, {}, &Link::other);
   return links;
 }

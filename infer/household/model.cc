@@ -1,68 +1,57 @@
 #include "infer/household/model.h"
 
-#include <algorithm>
+#include "base/text.h"
+#include "infer/learning/scoring.h"
+#include "infer/model_file.h"
+#include "infer/spectral/spectrum.h"
 
 namespace kith {
 namespace {
 
-constexpr double kSurest = 1e100;  // odds; so that a thousand findings cannot overflow
-
-double Odds(const HouseholdModel& model, const Traits& a, const Traits& b,
-            std::optional<std::size_t> overlap) {
-  double odds = model.prior_odds;
-  model.ForEachFinding(a, b, overlap, [&](std::uint64_t, double factor) {
-    odds = std::min(odds * factor, kSurest);
-  });
-  return odds;
+std::size_t PlaceOf(const v1::HouseholdModel::Column& column) {
+  return std::ranges::find(kAttributeTypeNames, column.type()) - kAttributeTypeNames.begin();
 }
 
 }  // namespace
 
-std::optional<std::size_t> GapLevel(const Traits& a, const Traits& b) {
-  if (!a.created_at || !b.created_at) return std::nullopt;
-  const auto [first, last] = std::minmax(*a.created_at, *b.created_at);
-  return std::ranges::count_if(kCreationGaps, [&](Duration gap) { return last > first + gap; });
-}
-
-std::optional<std::size_t> OverlapLevel(const FriendLists& lists, ProfileId a, ProfileId b) {
-  if (lists.degree(a) == 0 || lists.degree(b) == 0) return std::nullopt;
-  return OverlapLevel(lists.Find(a, b) != kNoSlot, lists.Common(a, b).size(), lists.degree(a),
-                      lists.degree(b));
-}
-
-std::size_t OverlapLevel(bool tied, std::size_t common, std::size_t degree_a,
-                         std::size_t degree_b) {
-  // Jaccard similarity, shrunk so that one shared friend out of one is not a perfect match.
-  const std::size_t either = degree_a + degree_b - common + (tied ? 0 : 2);
-  const double similarity = static_cast<double>(common) / static_cast<double>(either);
-  const auto grade = std::ranges::count_if(std::array{0.0, 0.1, 0.25, 0.5},
-                                           [&](double bound) { return similarity > bound; });
-  return grade + (tied ? kOverlapLevels / 2 : 0);
-}
-
-double HouseholdModel::Commonness(const Attribute& attribute, std::uint64_t value) const {
-  const auto crowd = crowds.find(value);
-  const double others = crowd == crowds.end() ? 1 : crowd->second - 1;
-  return others / std::max(attribute.known - 1, 1.0);
-}
-
-double HouseholdModel::Probability(const Traits& a, const Traits& b,
-                                   std::optional<std::size_t> overlap) const {
-  const double odds = Odds(*this, a, b, overlap);
-  return odds / (1 + odds);
-}
-
-double HouseholdModel::BestOdds(const Traits& a, const Traits& b) const {
-  // Other findings depend on the overlap only through InSameCircles(), so try its best level on
-  // each side of that.
-  const auto* const close = overlap_factors.begin() + kFirstCloseLevel;
-  double best = 0;
-  for (const auto* level : {std::max_element(overlap_factors.begin(), close),
-                            std::max_element(close, overlap_factors.end())}) {
-    const double odds = Odds(*this, a, b, level - overlap_factors.begin());
-    best = std::max({best, odds, level < close ? odds / *level : 0});  // or no friends at all
+absl::StatusOr<std::shared_ptr<const HouseholdModel>> HouseholdModel::From(
+    v1::HouseholdModel message) {
+  const auto has_type = [](const auto& column) {
+    return PlaceOf(column) < kAttributeTypeNames.size();
+  };
+  const v1::Linear& regression = message.regression();
+  if (regression.inputs().empty() || !IsSound(regression) || !(std::abs(message.offset()) < 100) ||
+      (message.has_trees() && !Fits(message.trees(), regression.inputs())) ||
+      message.eigenvectors() > kMostEigenpairs ||
+      !std::ranges::all_of(message.columns(), has_type)) {
+    return BadInput("is not a household model that this Kith can apply");
   }
-  return best;
+  auto model = std::make_shared<HouseholdModel>();
+  model->fingerprint_ = StableHash(message.SerializeAsString());
+  model->message_ = std::move(message);
+  return model;
+}
+
+absl::StatusOr<std::shared_ptr<const HouseholdModel>> HouseholdModel::Parse(std::string_view text) {
+  v1::HouseholdModel message;
+  KITH_RETURN_IF_ERROR(ParseModelFile(text, message));
+  return From(std::move(message));
+}
+
+std::string HouseholdModel::ToText() const { return ModelFileText(message_); }
+
+double HouseholdModel::LogOdds(std::span<const float> row) const {
+  const double first = Dot(message_.regression(), row);
+  const bool to_trees = message_.has_trees() && IsInDoubt(first);
+  return message_.offset() + (to_trees ? (first + SumOfTrees(message_.trees(), row)) / 2 : first);
+}
+
+AttributeTypes HouseholdModel::types() const {
+  AttributeTypes types;
+  for (const auto& column : message_.columns()) {
+    types[column.name()] = static_cast<AttributeType>(PlaceOf(column));
+  }
+  return types;
 }
 
 }  // namespace kith

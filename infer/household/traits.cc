@@ -2,73 +2,73 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace kith {
 namespace {
 
-using std::chrono::hours;
-using std::chrono::minutes;
-
-// Each has two grids, half a cell apart, so that no close pair is split by a border.
-constexpr std::array<Duration, 3> kCreationCells = {minutes(2), hours(1), hours(48)};
-// Two profiles share a friend key with the square of their Jaccard similarity as the chance.
-constexpr std::size_t kFriendKeys = 2;
-// Longer lists cost more to sample, on every change, than they tell.
-constexpr std::uint32_t kMaxSampledFriends = 2'000;
-
-std::uint64_t Combine(std::uint64_t a, std::uint64_t b) {
-  return StableHash({reinterpret_cast<const char*>(&a), sizeof a}, b);
+// Na, Nan and Null are also names, so those count only as programs spell them.
+bool MeansUnknown(std::string_view typed, std::string_view folded) {
+  constexpr std::array<std::string_view, 5> kAsTyped = {"NA", "NaN", "nan", "NULL", "null"};
+  constexpr std::array<std::string_view, 6> kInAnyCase = {"unknown", "n/a",  "#n/a",
+                                                          "none",    "<na>", "\\n"};
+  return folded.find_first_not_of("-?. ") == std::string_view::npos ||
+         std::ranges::count(kAsTyped, Trimmed(typed)) + std::ranges::count(kInAnyCase, folded) > 0;
 }
 
 }  // namespace
 
-Traits Traits::Of(const Profile& profile) {
-  Traits traits{.values = {}, .created_at = profile.created_at};
-  for (const auto& [name, value] : profile.attributes) {
-    const std::uint64_t attribute = StableHash(name);
-    traits.values.push_back({attribute, StableHash(Folded(value), attribute)});
-  }
-  std::ranges::sort(traits.values);
-  return traits;
+std::uint64_t HashOfHousehold(std::string_view label) {
+  return label.empty() ? 0 : StableHash(label) | 1;
 }
 
-std::vector<std::uint64_t> BlockingKeys(const Population& population, const FriendLists& lists,
-                                        ProfileId id) {
-  const Traits& traits = population.traits[id];
-  std::vector<std::uint64_t> keys;
-  if (traits.blank()) return keys;
-  for (const Traits::Value& known : traits.values) keys.push_back(known.value);
-
-  if (traits.created_at) {
-    for (const Duration cell : kCreationCells) {
-      for (const Duration shift : {Duration(0), cell / 2}) {
-        keys.push_back(Combine((traits.created_at->time_since_epoch() + shift) / cell,
-                               (cell + shift).count()));
-      }
-    }
+std::shared_ptr<const Traits> Traits::Of(const Profile& profile) {
+  static const auto nothing = std::make_shared<const Traits>();
+  Traits traits{.attributes = {},
+                .created_at = profile.created_at,
+                .household = HashOfHousehold(profile.household)};
+  traits.attributes.reserve(profile.attributes.size());
+  for (const auto& [name, value] : profile.attributes) {
+    std::string folded = Folded(value);
+    if (!MeansUnknown(value, folded)) traits.attributes.push_back({name, std::move(folded)});
   }
+  return traits == *nothing ? nothing : std::make_shared<const Traits>(std::move(traits));
+}
 
-  if (lists.degree(id) >= 2 && lists.degree(id) <= kMaxSampledFriends) {
-    std::array<std::uint64_t, 2 * kFriendKeys> least;  // min-hashes of the profile and its friends
-    least.fill(~std::uint64_t{0});
-    const auto sample = [&](ProfileId member) {
-      for (std::size_t i = 0; i < least.size(); ++i) {
-        least[i] =
-            std::min(least[i], std::rotl(population.name_hashes[member], 16 * static_cast<int>(i)));
-      }
-    };
-    sample(id);
-    for (const Friend& other : lists[id]) sample(other.id);
-    for (std::size_t i = 0; i < least.size(); i += 2) {
-      keys.push_back(Combine(least[i], least[i + 1]));
-    }
+std::string_view Traits::Value(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(attributes, name, {}, &Attribute::name);
+  return found != attributes.end() && found->name == name ? found->value : std::string_view();
+}
+
+void Population::Update(const Facts& facts, const ProfileSet& ids, ProfileSet& changed) {
+  traits.resize(facts.names().size());
+  name_hashes.resize(facts.names().size());
+  std::vector<std::uint8_t> differs(ids.size());
+  ParallelFor(ids.size(), 256, [&](std::size_t i) {
+    const ProfileId id = ids[i];
+    name_hashes[id] = StableHash(facts.names()[id]);
+    const auto before =
+        std::exchange(traits[id], facts.Consents(id) ? Traits::Of(facts.profile(id)) : nullptr);
+    differs[i] = (before && traits[id] ? *before != *traits[id] : before != traits[id]) ? 1 : 0;
+  });
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (differs[i] != 0) changed.Insert(ids[i]);
   }
-  std::ranges::sort(keys);
-  keys.erase(std::ranges::unique(keys).begin(), keys.end());
-  return keys;
+}
+
+std::vector<ProfileId> Population::Shuffled() const {
+  std::vector<ProfileId> ids;
+  for (ProfileId id = 0; id < size(); ++id) {
+    if (traits[id]) ids.push_back(id);
+  }
+  Shuffle(ids);
+  return ids;
+}
+
+void Population::Shuffle(std::vector<ProfileId>& ids) const {
+  std::ranges::sort(ids, {}, [&](ProfileId id) { return name_hashes[id]; });
 }
 
 }  // namespace kith

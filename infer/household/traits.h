@@ -1,51 +1,51 @@
-// A profile as the household model sees it: hashes, not text.
+// Profiles as the household model sees them.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "state/friend_lists.h"
-#include "state/profile.h"
+#include "state/facts.h"
 
 namespace kith {
 
+// 0 for none.
+std::uint64_t HashOfHousehold(std::string_view label);
+
 struct Traits {
-  struct Value {
-    std::uint64_t attribute;  // of its name
-    std::uint64_t value;      // of its name and its folded text
+  static std::shared_ptr<const Traits> Of(const Profile& profile);
 
-    auto operator<=>(const Value&) const = default;
-  };
-
-  static Traits Of(const Profile& profile);
-  // Friends alone never make a household, so such a profile is never compared.
-  bool blank() const { return values.empty() && !created_at; }
+  // Empty if unknown.
+  std::string_view Value(std::string_view name) const;
+  bool blank() const { return attributes.empty() && !created_at; }
   bool operator==(const Traits&) const = default;
 
-  std::vector<Value> values;  // sorted
+  std::vector<Attribute> attributes;  // folded, and without words for "unknown"
   std::optional<Time> created_at;
+  std::uint64_t household = 0;  // a hash of the one declared, if any
 };
 
-// Calls visit(x, y) with the two values of each attribute that both profiles have.
-template <class Visit>
-void ForEachKnownToBoth(const Traits& a, const Traits& b, Visit visit) {
-  auto y = b.values.begin();
-  for (const Traits::Value& x : a.values) {
-    while (y != b.values.end() && y->attribute < x.attribute) ++y;
-    if (y != b.values.end() && y->attribute == x.attribute) visit(x, *y);
-  }
-}
-
-// Everyone's traits, by ProfileId.
+// By ProfileId. Traits are shared, so that a snapshot copies no text.
 struct Population {
-  std::vector<Traits> traits;              // blank for those who may not be judged
-  std::vector<std::uint64_t> name_hashes;  // an order that is the same on every replica
+  // Reads these profiles anew, and adds those that differ to `changed`.
+  void Update(const Facts& facts, const ProfileSet& ids, ProfileSet& changed);
+
+  ProfileId size() const { return static_cast<ProfileId>(traits.size()); }
+  // All who may be judged, in an order that looks random and is the same on every replica.
+  std::vector<ProfileId> Shuffled() const;
+  void Shuffle(std::vector<ProfileId>& ids) const;
+
+  std::vector<std::shared_ptr<const Traits>> traits;  // null for those who may not be judged
+  std::vector<std::uint64_t> name_hashes;
 };
 
-// Profiles that share one of these are worth comparing, unless a crowd shares it: their values,
-// the moments of their creation, and samples of their friends. Sorted.
-std::vector<std::uint64_t> BlockingKeys(const Population& population, const FriendLists& lists,
-                                        ProfileId id);
+// All that households are judged from, live or in a snapshot.
+struct Scene {
+  const Traits& traits(ProfileId id) const { return *population.traits[id]; }
+
+  const Population& population;
+  const FriendLists& lists;
+};
 
 }  // namespace kith

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
+#include "infer/learning/scoring.h"
 #include "infer/partner/features.h"
-#include "kith/v1/model.pb.h"
 
 namespace kith {
 
@@ -38,12 +38,5 @@ class PartnerModel {
   FeatureSet features_{};
   std::uint64_t fingerprint_ = 0;
 };
-
-template <class Row>
-double Dot(const v1::Linear& linear, const Row& row) {
-  double sum = 0;
-  for (std::size_t i = 0; i < row.size(); ++i) sum += linear.weights(static_cast<int>(i)) * row[i];
-  return sum;
-}
 
 }  // namespace kith

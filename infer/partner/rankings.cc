@@ -15,8 +15,6 @@ namespace {
 constexpr float kNegligible = 12;
 constexpr double kSurest = 1e-4;
 
-double Logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
-
 double LogOdds(double chance) {
   chance = std::clamp(chance, kSurest, 1 - kSurest);
   return std::log(chance / (1 - chance));

@@ -8,6 +8,8 @@
 
 namespace kith {
 
+inline constexpr std::size_t kMostEigenpairs = 2'000;
+
 struct Eigenpair {
   double value = 0;
   // The vector is zero outside one connected component. It has unit length, and its entry of

@@ -9,7 +9,7 @@ namespace {
 
 EngineOptions ForItsShard(EngineOptions options) {
   if (!options.shard.HasGlobalJobs()) options.households = options.spectrum = false;
-  if (!options.spectrum) options.eigenvectors = 0;
+  if (options.eigenvectors == 0) options.spectrum = false;
   return options;
 }
 
@@ -75,16 +75,23 @@ bool Engine::rechecking() const { return std::ranges::any_of(publishers_, &Publi
 
 Snapshot Engine::TakeSnapshot() {
   changes_since_snapshot_ = 0;
-  return {state_.graph().lists(), links_ ? std::optional(links_->population()) : std::nullopt,
-          options_.eigenvectors, options_.max_fit_bytes};
+  return {.lists = state_.graph().lists(),
+          .population = links_ ? std::optional(links_->TakeSnapshot()) : std::nullopt,
+          .types = options_.attribute_types,
+          .model = options_.models.households,
+          .eigenvectors = options_.eigenvectors,
+          .wants_spectrum = options_.spectrum,
+          .max_bytes = options_.max_fit_bytes};
 }
 
-void Engine::Adopt(const Fit& fit) {
-  if (links_) links_->Adopt(fit.households);
+void Engine::Adopt(std::unique_ptr<HouseholdScorer> scorer) {
+  if (links_) links_->Adopt(std::move(scorer));
   if (households_) households_->NoticeFit();
 }
 
 void Engine::Adopt(Models models, Time clock) {
+  // Households take theirs with the next fit, which this makes due.
+  if (models.households || options_.models.households) changes_since_snapshot_ = Size();
   options_.models = std::move(models);
   if (partners_) partners_->Adopt(options_.models.PartnersOrDefault());
   const std::vector<ProfileId> everyone = state_.names().Sorted();
@@ -94,9 +101,11 @@ void Engine::Adopt(Models models, Time clock) {
 }
 
 double Engine::drift() const {
-  const FriendLists& lists = state_.graph().lists();
-  return static_cast<double>(changes_since_snapshot_) /
-         static_cast<double>(lists.friendships() + lists.size() + 1);
+  return static_cast<double>(changes_since_snapshot_) / static_cast<double>(Size());
+}
+
+std::size_t Engine::Size() const {
+  return state_.graph().lists().friendships() + state_.graph().lists().size() + 1;
 }
 
 }  // namespace kith

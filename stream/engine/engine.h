@@ -49,9 +49,9 @@ class Engine {
   bool rechecking() const;
 
   // Households wait for a first fit. Compute one from a snapshot, on any thread, and hand it back.
-  bool WantsFits() const { return links_ || options_.eigenvectors > 0; }
+  bool WantsFits() const { return links_ || options_.spectrum; }
   Snapshot TakeSnapshot();
-  void Adopt(const Fit& fit);
+  void Adopt(std::unique_ptr<HouseholdScorer> scorer);
   // Has every profile judged anew, after Resume(). Publish all else first, and apply no event until
   // that is done, or changes of the model will pass for changes of the graph.
   void Adopt(Models models, Time clock);
@@ -72,6 +72,7 @@ class Engine {
  private:
   template <class Kind, class... Args>
   Kind* Install(Topic topic, bool wanted, Args&&... args);
+  std::size_t Size() const;
 
   EngineOptions options_;
   State state_;

@@ -1,9 +1,7 @@
 #include "stream/engine/household_publisher.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <numeric>
 
 #include "base/text.h"
 #include "infer/household/evidence.h"
@@ -13,16 +11,6 @@ namespace kith {
 namespace {
 
 constexpr std::size_t kMaxNamedHousemates = 20;
-
-// Scrambled one to one, so that ids are unique, never 0, and do not look like a sequence.
-std::uint64_t NthHouseholdId(std::uint64_t n) {
-  n *= 0x9e3779b97f4a7c15;
-  return n ^ n >> 29;
-}
-
-std::string Spelt(std::uint64_t household) {
-  return household == 0 ? "" : fmt::format("h{:016x}", household);
-}
 
 template <class Key>
 void Unlist(absl::flat_hash_map<Key, std::vector<ProfileId>>& lists, const Key& key, ProfileId id) {
@@ -49,17 +37,13 @@ std::optional<HouseholdPublisher::Verdict> HouseholdPublisher::operator[](Profil
 }
 
 void HouseholdPublisher::NoticeFit() {
-  for (ProfileId id = 0; id < entries_.size(); ++id) {
-    if (!links_.population().traits[id].blank()) Dirty(id, Dirt::kModel);
-  }
+  for (const ProfileId id : links_.noticed()) Dirty(id, Dirt::kModel);
 }
 
 bool HouseholdPublisher::Restore(const Message& value) {
   const auto& record = static_cast<const v1::HouseholdVerdict&>(value);
   const ProfileId id = NumberOf(record.id());
-  const std::string& spelt = record.household();
-  std::uint64_t household = 0;
-  if (!spelt.empty()) std::from_chars(spelt.data() + 1, spelt.data() + spelt.size(), household, 16);
+  const HouseholdId household = ParseHouseholdId(record.household());
   if (!state().names().Exists(id) || household == 0) return false;
 
   Entry& entry = entries_[id];
@@ -84,10 +68,11 @@ void HouseholdPublisher::Mark(const StepChanges& changes) {
 }
 
 void HouseholdPublisher::Relabel(ProfileId id) {
-  const std::string label = facts().Consents(id) ? facts().profile(id).household : "";
+  const auto& traits = links_.scene().population.traits[id];
+  const std::uint64_t label = traits ? traits->household : 0;
   if (label == entries_[id].label) return;
   Unlist(declarations_, std::exchange(entries_[id].label, label), id);
-  if (!label.empty()) declarations_[label].push_back(id);
+  if (label != 0) declarations_[label].push_back(id);
 }
 
 void HouseholdPublisher::Prepare(std::span<const ProfileId> ids) {
@@ -95,7 +80,16 @@ void HouseholdPublisher::Prepare(std::span<const ProfileId> ids) {
     Group some;
     std::ranges::copy_if(ids, std::back_inserter(some),
                          [&](ProfileId id) { return dirty()[id] == dirt; });
-    Refresh(some, dirt);
+    // With those whom their regions will reach, who would otherwise be scored one at a time.
+    for (region_.Clear(); !some.empty();) {
+      Refresh(some, dirt);
+      for (const ProfileId id : std::exchange(some, {})) {
+        for (const auto [other, probability] : links_[id]) {
+          if (probability >= kHousemateBar && dirty()[other] == dirt && region_.Insert(other))
+            some.push_back(other);
+        }
+      }
+    }
   }
 }
 
@@ -112,31 +106,8 @@ void HouseholdPublisher::Judge(ProfileId id, Dirt dirt) {
   }
   std::erase_if(region, [&](ProfileId member) { return !facts().Consents(member); });
   state().names().Sort(region);
-  const std::vector<Group> groups = Regroup(region);
-
-  // New groups that share a published household stand or fall together.
-  std::vector<std::size_t> leader(groups.size());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto find = [&](std::size_t group) {
-    while (leader[group] != group) group = leader[group] = leader[leader[group]];
-    return group;
-  };
-  absl::flat_hash_map<std::uint64_t, std::size_t> first_heir;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    for (const ProfileId member : groups[group]) {
-      if (entries_[member].household == 0) continue;
-      const std::size_t heir =
-          first_heir.try_emplace(entries_[member].household, group).first->second;
-      leader[find(group)] = find(heir);
-    }
-  }
-  std::vector<std::vector<Group>> tangles(groups.size());
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    tangles[find(group)].push_back(groups[group]);
-  }
-  for (const std::vector<Group>& tangle : tangles) {
-    if (!tangle.empty()) Settle(tangle, dirt);
-  }
+  for (const std::vector<Group>& tangle : Tangles(Regroup(region), Published()))
+    Settle(tangle, dirt);
 }
 
 // Everyone whose household can depend on the seed's: those reached through a strong link, a
@@ -169,24 +140,19 @@ std::vector<HouseholdPublisher::Group> HouseholdPublisher::Regroup(const Group& 
   if (region.size() == 1) return {region};
   absl::flat_hash_map<ProfileId, std::uint32_t> places;
   for (const ProfileId id : region) places.emplace(id, places.size());
+  std::vector<std::uint64_t> declared;
   std::vector<ScoredPair> pairs;
   for (std::uint32_t a = 0; a < region.size(); ++a) {
+    declared.push_back(entries_[region[a]].label);
     for (const auto [other, probability] : links_[region[a]]) {
       const auto b = places.find(other);
-      if (b == places.end() || b->second < a || Declares(region[a]) || Declares(other)) continue;
-      pairs.push_back({a, b->second, probability});
+      if (b != places.end() && b->second > a) pairs.push_back({a, b->second, probability});
     }
   }
-  const auto leaders = GroupByAverageLink(static_cast<std::uint32_t>(region.size()), pairs);
-
+  const std::vector<std::uint32_t> leaders = GroupByAverageLink(std::move(declared), pairs);
   std::vector<Group> groups(region.size());
-  absl::flat_hash_map<std::string, std::uint32_t> declared_leaders;
-  for (std::uint32_t place = 0; place < region.size(); ++place) {
-    const ProfileId id = region[place];
-    groups[Declares(id) ? declared_leaders.try_emplace(entries_[id].label, place).first->second
-                        : leaders[place]]
-        .push_back(id);
-  }
+  for (std::uint32_t place = 0; place < region.size(); ++place)
+    groups[leaders[place]].push_back(region[place]);
   std::erase_if(groups, [](const Group& group) { return group.empty(); });
   return groups;
 }
@@ -203,7 +169,7 @@ void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
     }
     groups = kept;
   }
-  const std::vector<std::uint64_t> households = InheritIds(groups);
+  const std::vector<HouseholdId> households = InheritIds(groups, Published(), facts(), made_);
   for (const Group& group : groups) {
     for (const ProfileId id : group) members_.erase(entries_[id].household);
   }
@@ -213,32 +179,51 @@ void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
   }
 }
 
-bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt) {
-  absl::flat_hash_map<ProfileId, const Group*> group_of;
-  bool compelled = false;  // by something that no margin or hold may delay
+// Whether a new profile, an erasure or a declaration leaves no choice, whatever margins and holds
+// say.
+bool HouseholdPublisher::IsCompelled(std::span<const Group> groups) const {
+  absl::flat_hash_set<HouseholdId> declared_households;
   for (const Group& group : groups) {
+    HouseholdId declared = 0;
     for (const ProfileId id : group) {
       const Entry& entry = entries_[id];
-      compelled |=
-          entry.household == 0 || entry.lost_someone_withheld || entry.declared || Declares(id);
-      group_of.emplace(id, &group);
+      if (entry.household == 0 || entry.lost_someone_withheld || entry.declared != Declares(id))
+        return true;
+      if (!entry.declared || entry.household == declared) continue;
+      if (std::exchange(declared, entry.household) != 0 ||
+          !declared_households.insert(declared).second)
+        return true;
     }
   }
+  return false;
+}
 
-  // Over the pairs that would be joined or parted: by how much does the model favour that?
+bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt) {
+  absl::flat_hash_map<ProfileId, const Group*> group_of;
+  for (const Group& group : groups) {
+    for (const ProfileId id : group) group_of.emplace(id, &group);
+  }
+
+  // Over the pairs that would be joined or parted: by how much does the model favour that? Those
+  // who declared stay as they are, so a large declared household does not cost its square.
   double gain = 0;
   double pairs = 0;
   bool parts = false;
+  const auto published_size = [&](ProfileId id) {
+    return members_.find(entries_[id].household)->second.size();
+  };
+  const bool compelled = IsCompelled(groups);
   for (std::size_t i = 0; !compelled && i < groups.size(); ++i) {
     for (const ProfileId id : groups[i]) {
+      if (Declares(id)) continue;
       for (const ProfileId other : groups[i]) {
         if (entries_[other].household == entries_[id].household) continue;
-        gain += links_.Between(id, other) - kHousemateBar;
+        gain += links_.Between(id, other) - BarToMerge(published_size(id), published_size(other));
         ++pairs;
       }
       for (const ProfileId other : members_[entries_[id].household]) {
         if (group_of[other] == &groups[i]) continue;
-        gain += kHousemateBar - links_.Between(id, other);
+        gain += BarToMerge(groups[i].size(), group_of[other]->size()) - links_.Between(id, other);
         ++pairs;
         parts = true;
       }
@@ -254,43 +239,7 @@ bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt
   return too_close;
 }
 
-// Each published id goes to the group with most of its members. Between equals it goes to those
-// whose profile changed longest ago, since the others are likelier to have moved.
-std::vector<std::uint64_t> HouseholdPublisher::InheritIds(std::span<const Group> groups) {
-  struct Claim {
-    int members = 0;
-    Stamp settled = {Time::max(), 0};
-  };
-  absl::flat_hash_map<std::pair<std::size_t, std::uint64_t>, Claim> claims;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    for (const ProfileId id : groups[group]) {
-      if (entries_[id].household == 0) continue;
-      Claim& claim = claims[{group, entries_[id].household}];
-      ++claim.members;
-      const Profile& profile = facts().profile(id);
-      claim.settled =
-          std::min(claim.settled, std::max(profile.attributes_stamp, profile.household_stamp));
-    }
-  }
-  std::vector<std::tuple<int, Stamp, std::size_t, std::uint64_t>> order;
-  for (const auto& [key, claim] : claims) {
-    order.emplace_back(-claim.members, claim.settled, key.first, key.second);
-  }
-  std::ranges::sort(order);
-
-  std::vector<std::uint64_t> households(groups.size());
-  absl::flat_hash_set<std::uint64_t> taken;
-  for (const auto& [members, settled, group, household] : order) {
-    if (households[group] == 0 && taken.insert(household).second) households[group] = household;
-  }
-  for (std::uint64_t& household : households) {
-    if (household == 0) household = NthHouseholdId(++made_);
-  }
-  return households;
-}
-
-void HouseholdPublisher::Write(ProfileId id, std::uint64_t household, const Group& group,
-                               Dirt dirt) {
+void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt) {
   Group housemates;
   for (auto other = group.begin(); other != group.end() && housemates.size() < kMaxNamedHousemates;
        ++other) {
@@ -312,7 +261,7 @@ void HouseholdPublisher::Write(ProfileId id, std::uint64_t household, const Grou
 
   entry.published_probability = entry.probability;
   const auto evidence = [&] {
-    return entry.declared ? std::vector<Evidence>() : EvidenceFor(state(), links_, id, housemates);
+    return entry.declared ? std::vector<Evidence>() : EvidenceFor(links_, id, housemates);
   };
   if (auto* record = Put<v1::HouseholdVerdict>(NameOf(id), before.household != 0)) {
     record->set_id(NameOf(id));
@@ -343,7 +292,7 @@ void HouseholdPublisher::Write(ProfileId id, std::uint64_t household, const Grou
 }
 
 void HouseholdPublisher::Leave(ProfileId id) {
-  const std::uint64_t household = std::exchange(entries_[id], {}).household;
+  const HouseholdId household = std::exchange(entries_[id], {}).household;
   if (household == 0) return;
   Withdraw(NameOf(id));
   for (const ProfileId member : members_[household]) {

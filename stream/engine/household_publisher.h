@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "infer/household/links.h"
+#include "stream/engine/household_ids.h"
 #include "stream/engine/publisher.h"
 
 namespace kith {
@@ -24,19 +25,19 @@ class HouseholdPublisher final : public Publisher {
   std::optional<Verdict> operator[](ProfileId id) const;
   std::uint64_t made() const { return made_; }
 
-  // The links have a new model.
+  // The links have a new fit.
   void NoticeFit();
 
  private:
-  using Group = std::vector<ProfileId>;  // bytewise by id
+  using Group = Housemates;  // bytewise by id
 
   struct Entry {
-    std::uint64_t household = 0;  // none is published
-    std::uint64_t named = 0;      // a hash of the housemates that the record names
+    HouseholdId household = 0;  // none is published
+    std::uint64_t named = 0;    // a hash of the housemates that the record names
     double probability = 0, published_probability = 0;
     bool declared = false;
     bool lost_someone_withheld = false;  // so its next difference is not news
-    std::string label;                   // under which it is listed in `declarations_`
+    std::uint64_t label = 0;             // under which it is listed in `declarations_`
   };
 
   bool Restore(const Message& value) override;
@@ -44,25 +45,28 @@ class HouseholdPublisher final : public Publisher {
   void Prepare(std::span<const ProfileId> ids) override;
   void Judge(ProfileId id, Dirt dirt) override;
   bool Handles(ProfileId /*id*/) const override { return true; }
-  bool Ready() const override { return links_.model() != nullptr; }
+  bool Ready() const override { return links_.scorer() != nullptr; }
 
   void Relabel(ProfileId id);
   void Refresh(std::span<const ProfileId> ids, Dirt dirt);
   Group GatherRegion(ProfileId seed, Dirt& dirt);
   std::vector<Group> Regroup(const Group& region) const;
   void Settle(std::span<const Group> groups, Dirt dirt);
+  bool IsCompelled(std::span<const Group> groups) const;
   bool KeepsPublished(std::span<const Group> groups, Dirt dirt);
-  std::vector<std::uint64_t> InheritIds(std::span<const Group> groups);
-  void Write(ProfileId id, std::uint64_t household, const Group& group, Dirt dirt);
+  void Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt);
   void Leave(ProfileId id);
-  bool Declares(ProfileId id) const { return !entries_[id].label.empty(); }
+  bool Declares(ProfileId id) const { return entries_[id].label != 0; }
+  auto Published() const {
+    return [this](ProfileId id) { return entries_[id].household; };
+  }
 
   HouseholdLinks& links_;
   std::uint64_t made_;
   std::vector<Entry> entries_;
-  absl::flat_hash_map<std::uint64_t, Group> members_;     // as published, in no order
-  absl::flat_hash_map<std::string, Group> declarations_;  // by label, in no order
-  ProfileSet region_, affected_;                          // scratch
+  absl::flat_hash_map<HouseholdId, Group> members_;         // as published, in no order
+  absl::flat_hash_map<std::uint64_t, Group> declarations_;  // by label, in no order
+  ProfileSet region_, affected_;                            // scratch
 };
 
 }  // namespace kith

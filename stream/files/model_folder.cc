@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "infer/household/model.h"
 #include "infer/partner/model.h"
 #include "infer/pattern/model.h"
 #include "stream/files/output_folder.h"
@@ -16,6 +17,7 @@ constexpr std::uintmax_t kMaxModelBytes = 64 << 20;
 template <class SomeModels, class Visit>
 void ForEachKind(SomeModels& models, Visit visit) {
   visit("partners.model", models.partners);
+  visit("households.model", models.households);
   visit("patterns.model", models.patterns);
 }
 

@@ -37,9 +37,10 @@ void Replay::EndPeriod(bool last) {
   if (engine_.WantsFits() && (last || !judged_ || engine_.drift() >= kRefitDrift)) {
     if (last) ShowProgress("fitting");
     Snapshot snapshot = engine_.TakeSnapshot();
-    if (!last) snapshot.eigenvectors = 0;  // only the last are written
+    snapshot.wants_spectrum &= last;  // only the last are written
     Fit fit = ComputeFit(snapshot);
-    engine_.Adopt(fit);
+    if (last) WarnOfGaps(fit);
+    engine_.Adopt(std::move(fit.households));
     spectrum_ = std::move(fit.spectrum);
   }
   Publish();

@@ -22,18 +22,26 @@ void Fitter::Turn(Time clock, Time last_event) {
   const double drift = engine_.drift();
   const bool due = drift >= kRefitDrift || clock - started_ >= kRefitPeriod ||
                    clock - last_event >= kAtRestAfter;
-  if (!engine_.WantsFits() || (has_fit_ && (drift == 0 || !due || clock < rest_until_))) return;
+  if (!engine_.WantsFits() ||
+      (has_fit_ && !owes_spectrum_ && (drift == 0 || !due || clock < rest_until_)))
+    return;
+
+  // Households wait for the first fit, so that one leaves the eigenvectors to the next.
+  Snapshot snapshot = engine_.TakeSnapshot();
+  owes_spectrum_ =
+      !has_fit_ && snapshot.population && std::exchange(snapshot.wants_spectrum, false);
 
   const auto task = std::make_shared<std::packaged_task<Fit()>>(
-      [snapshot = engine_.TakeSnapshot()] { return ComputeFit(snapshot); });
+      [snapshot = std::move(snapshot)] { return ComputeFit(snapshot); });
   fit_ = task->get_future();
   started_ = clock;
   background_([task] { (*task)(); });
 }
 
 void Fitter::Finish(Time clock) {
-  const Fit fit = fit_.get();
-  engine_.Adopt(fit);
+  Fit fit = fit_.get();
+  if (!has_fit_) WarnOfGaps(fit);
+  engine_.Adopt(std::move(fit.households));
   has_fit_ = true;
   rest_until_ = clock + kRestFactor * (clock - started_);
   if (!fit.spectrum.ok()) {

@@ -30,7 +30,7 @@ class Fitter {
   Engine& engine_;
   Background background_;
   std::future<Fit> fit_;
-  bool has_fit_ = false;
+  bool has_fit_ = false, owes_spectrum_ = false;
   Time started_{}, rest_until_{};
 };
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "study/partner/training.h"
 
 namespace kith {
@@ -95,26 +94,14 @@ class Evaluator {
 
   // Each ego's fold. A couple goes by its first member's value.
   absl::StatusOr<std::vector<std::size_t>> AssignFolds(const PartnerEvaluation& plan) const {
-    std::vector<std::string> values;
+    std::vector<std::string> keys;
     for (const LabelledEgo& ego : egos_) {
       const bool by_partner =
           ego.partner != kNobody && state_.names()[ego.partner] < state_.names()[ego.id];
-      const auto& attributes = state_.facts().profile(by_partner ? ego.partner : ego.id).attributes;
-      const auto found = std::ranges::find(attributes, Keyword(plan.fold_by), &Attribute::name);
-      values.push_back(plan.fold_by.empty()
-                           ? std::to_string(ego.couple)
-                           : (found == attributes.end() ? "" : Folded(found->value)));
+      keys.push_back(
+          plan.folds.KeyOf(state_.facts().profile(by_partner ? ego.partner : ego.id), ego.couple));
     }
-    std::map<std::string, std::size_t> fold_of;
-    for (const std::string& value : values) fold_of[value];
-    if (fold_of.size() < 2) {
-      return Failure("folds need two values of `{}` among the labelled profiles",
-                     plan.fold_by.empty() ? "couple" : plan.fold_by);
-    }
-    for (std::size_t next = 0; auto& entry : fold_of) entry.second = next++ % plan.folds;
-    std::vector<std::size_t> folds;
-    for (const std::string& value : values) folds.push_back(fold_of[value]);
-    return folds;
+    return plan.folds.Assign(keys, "couple");
   }
 
   absl::StatusOr<Outcomes> CrossValidate(const PartnerEvaluation& plan) {
@@ -144,7 +131,7 @@ class Evaluator {
     }
     text_ += PrecisionRow("what `kith train` would choose", outcomes.back());
     notes_ += fmt::format("\nTrained models were tested in {} folds by {}.\n", tested_.size(),
-                          plan.fold_by.empty() ? "couple" : plan.fold_by);
+                          plan.folds.Unit("couple"));
     return outcomes.back();
   }
 

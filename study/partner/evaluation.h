@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "study/folds.h"
 #include "study/partner/outcomes.h"
 #include "study/partner/transitions.h"
 
@@ -11,9 +12,7 @@ namespace kith {
 struct PartnerEvaluation {
   // If set, it is tested as it is. If not, models are trained and tested in folds.
   std::shared_ptr<const PartnerModel> model{};
-  // The attribute whose values are never split between folds. If empty, only couples are not.
-  std::string fold_by{};
-  std::size_t folds = 5;
+  FoldPlan folds{};
 };
 
 // The state must not have seen the labels.

@@ -4,8 +4,9 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "infer/learning/choices.h"
+#include "infer/learning/label_sketch.h"
 #include "infer/partner/rankings.h"
-#include "study/choices.h"
 
 namespace kith {
 namespace {
@@ -14,7 +15,6 @@ constexpr std::size_t kFewestExamples = 20;   // of each kind that a fit needs
 constexpr std::size_t kMostRows = 1'000'000;  // past this, a sample of the egos is enough
 constexpr int kMostTrees = 400;
 constexpr double kWorthwhileGain = 0.05;  // as a share of the loss
-constexpr std::size_t kSketchSize = 64;
 
 using Egos = std::vector<LabelledEgo>;
 
@@ -37,25 +37,11 @@ std::vector<ProfileId> Ids(const Egos& egos) {
   return ids;
 }
 
-template <class Names>
-v1::Linear Named(const Names& names, const std::vector<double>& weights) {
-  v1::Linear linear;
-  for (const auto& name : names) linear.add_inputs(std::string(name));
-  for (const double weight : weights) linear.add_weights(std::round(weight * 1e6) / 1e6);
-  return linear;
-}
-
-std::array<std::uint32_t, kSketchSize> Sketch(std::span<const LabelledEgo> egos) {
-  std::array<std::uint64_t, kSketchSize> least;
-  least.fill(~std::uint64_t{0});
+LabelSketch SketchOf(std::span<const LabelledEgo> egos) {
+  LabelSketch sketch;
   for (const LabelledEgo& ego : egos) {
-    if (ego.single()) continue;
-    for (std::size_t i = 0; i < kSketchSize; ++i) {
-      least[i] = std::min(least[i], StableHash(std::to_string(ego.couple), i));
-    }
+    if (!ego.single()) sketch.Add(ego.couple);
   }
-  std::array<std::uint32_t, kSketchSize> sketch{};
-  std::ranges::transform(least, sketch.begin(), [](std::uint64_t hash) { return hash & 0xffff; });
   return sketch;
 }
 
@@ -93,7 +79,7 @@ class Trainer {
     message_.set_fitted_on(fmt::format("{} people with a partner and {} single people",
                                        coupled.size(),
                                        std::ranges::count_if(labelled, &LabelledEgo::single)));
-    for (const std::uint32_t hash : Sketch(labelled)) message_.add_label_sketch(hash);
+    SketchOf(labelled).WriteTo(message_);
     KITH_ASSIGN_OR_RETURN(auto model, PartnerModel::From(message_));
     return TrainedModel{std::move(model), loss};
   }
@@ -160,11 +146,9 @@ class Trainer {
       return absl::OkStatus();
     }
 
-    std::vector<float> rows;
-    std::vector<bool> outcomes;
+    Choices examples{.width = LiveFeatures::kEgoNames.size(), .or_none = true};
     const auto add = [&](const auto& row, bool outcome) {
-      rows.insert(rows.end(), row.begin(), row.end());
-      outcomes.push_back(outcome);
+      examples.AddYesOrNo(std::vector<float>(row.begin(), row.end()), outcome);
     };
     // Until they are fitted, the one says even odds, and the other passes that through.
     *message_.mutable_has_partner() =
@@ -175,18 +159,17 @@ class Trainer {
       add(LiveFeatures(state_, ego.id).OfEgo(lists().Find(ego.id, ranked[ego.id].best.id)),
           !ego.single());
     }
-    *message_.mutable_has_partner() = Named(
-        LiveFeatures::kEgoNames, FitLogistic(std::exchange(rows, {}), std::exchange(outcomes, {})));
+    *message_.mutable_has_partner() = Named(LiveFeatures::kEgoNames, FitLogistic(examples));
 
+    examples = {.width = kCalibrationNames.size(), .or_none = true};
     egos = Those(egos, IsHeldOut);
     KITH_ASSIGN_OR_RETURN(const Rankings rankings, Rank(egos));
     for (const LabelledEgo& ego : egos) {
       const Candidate& best = rankings[ego.id].best;
       if (best.chance > 0) add(rankings.CalibrationRow(ego.id, best), best.id == ego.partner);
     }
-    const auto right = static_cast<std::size_t>(std::ranges::count(outcomes, true));
-    if (std::min(right, outcomes.size() - right) > 0) {
-      *message_.mutable_calibration() = Named(kCalibrationNames, FitLogistic(rows, outcomes));
+    if (examples.noes() > 0 && examples.noes() < examples.size()) {
+      *message_.mutable_calibration() = Named(kCalibrationNames, FitLogistic(examples));
     }
     message_.set_calibrated(true);
     return absl::OkStatus();
@@ -215,13 +198,7 @@ std::size_t BestValue(std::span<const TrainedModel> models) {
 }
 
 bool WasFittedOn(const PartnerModel& model, std::span<const LabelledEgo> egos) {
-  const auto& theirs = model.message().label_sketch();
-  const auto ours = Sketch(egos);
-  int matches = 0;  // one may be chance, once in a thousand times
-  for (int i = 0; i < std::min<int>(theirs.size(), kSketchSize); ++i) {
-    matches += theirs[i] == ours[i] ? 1 : 0;
-  }
-  return matches >= 2;
+  return SketchOf(egos).Overlaps(model.message());
 }
 
 }  // namespace kith

@@ -33,7 +33,7 @@ class Driver {
     ApplyAll(engine_, events);
     ApplyAll(engine_, more);
     engine_.Step(clock_);
-    engine_.Adopt(ComputeFit(engine_.TakeSnapshot()));
+    engine_.Adopt(ComputeFit(engine_.TakeSnapshot()).households);
     Publish(false);
   }
   // These return the changes, each as "id kind before>after cause".
@@ -269,6 +269,35 @@ TEST_F(Households, ADeclarationOutranksAndIsNeverQuoted) {
   EXPECT_EQ(Household("p"), Household("n1"));
   EXPECT_NE(Household("p"), Household("q"));
   EXPECT_THAT(Everything(), Not(HasSubstr("account-17")));
+}
+
+TEST_F(Households, SomeoneWhoDeclaresNothingCanJoinThoseWhoDo) {
+  LoadAmongStrangers({Resident("p", "Aa", "1 Test Road"), Resident("q", "Aa", "1 Test Road"),
+                      "{'household_declared':{'id':'p','household':'x'}}"});
+  const std::string home = Household("p");
+  EXPECT_EQ(Household("q"), home);
+  EXPECT_THAT(Send({"{'household_declared':{'id':'q','household':'y'}}"}),
+              ElementsAre(testing::MatchesRegex("q household_left " + home + ".* declared")));
+}
+
+TEST_F(Households, TheLargerPartKeepsItsIdThroughAMergeAndASplit) {
+  const auto at = [](std::string_view ids, std::string_view address) {
+    std::vector<std::string> lines;
+    for (const char& id : ids) lines.push_back(Resident({&id, 1}, "Aa", address));
+    return lines;
+  };
+  std::vector<std::string> lines = at("xyz", "1 Test Road");
+  std::ranges::copy(at("ab", "9 Other Lane"), std::back_inserter(lines));
+  LoadAmongStrangers(lines);
+  const std::string home = Household("x");
+  const std::string other = Household("a");
+  EXPECT_THAT(Send(at("ab", "1 Test Road")),
+              ElementsAre("a household_joined " + other + ">" + home + " graph",
+                          "b household_joined " + other + ">" + home + " graph"));
+  EXPECT_THAT(Send(at("xy", "5 New Road")), ElementsAre(HasSubstr("x household_joined " + home),
+                                                        HasSubstr("y household_joined " + home)));
+  EXPECT_EQ(Household("a"), home);
+  EXPECT_THAT(Value(Topic::kHouseholds, "x"), HasSubstr(R"("evidence":[{"feature":"address")"));
 }
 
 // Each profile's verdicts, with its household named by its first member.

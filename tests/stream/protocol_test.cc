@@ -232,7 +232,7 @@ class History {
     }
     engine.Step(clock_);
     engine.Resume({}, clock_);
-    engine.Adopt(ComputeFit(engine.TakeSnapshot()));
+    engine.Adopt(ComputeFit(engine.TakeSnapshot()).households);
     Live live;
     for (const Output& output : engine.Publish({.announce = false})) {
       live[{output.topic, output.key}] = output.value->SerializeAsString();

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "infer/learning/choices.h"
 #include "stream/files/replay.h"
-#include "study/choices.h"
 #include "study/partner/outcomes.h"
 #include "study/town_truth.h"
 #include "tests/support/model.h"
@@ -17,19 +17,19 @@ TEST(Regression, GivesThePublishedValuesOnHome) {
   const State home = StateOf(kHome);
   const std::array join_days = {10, 10, 12, 40, 41, 11, 90, 70};
   const std::array households = {0, 0, 0, 1, 1, 2, 3, 3};
-  std::vector<float> rows;
-  std::vector<bool> outcomes;
+  Choices pairs{.width = 4, .or_none = true};
   for (int a = 0; a < 8; ++a) {
     for (int b = a + 1; b < 8; ++b) {
       const auto common = home.graph().lists().Common(home.names().Find(std::to_string(a)),
                                                       home.names().Find(std::to_string(b)));
-      rows.insert(rows.end(), {1, static_cast<float>(common.size()),
-                               static_cast<float>(-std::abs(join_days[a] - join_days[b])), 7});
-      outcomes.push_back(households[a] == households[b]);
+      pairs.AddYesOrNo(
+          std::array<float, 4>{1, static_cast<float>(common.size()),
+                               static_cast<float>(-std::abs(join_days[a] - join_days[b])), 7},
+          households[a] == households[b]);
     }
   }
-  const std::vector<double> weights = FitLogistic(rows, outcomes);
-  const double log_odds = weights[0] + weights[1] * rows[1] + weights[2] * rows[2];
+  const std::vector<double> weights = FitLogistic(pairs);
+  const double log_odds = weights[0] + weights[1] * pairs.rows[1] + weights[2] * pairs.rows[2];
   EXPECT_NEAR(1 / (1 + std::exp(-log_odds)), 0.636787, 1e-5);
   EXPECT_NEAR(weights[3], 0, 1e-9);
 }

@@ -3,7 +3,7 @@
 
 #include <Eigen/Cholesky>
 
-#include "study/choices.h"
+#include "infer/learning/choices.h"
 
 namespace kith {
 namespace {
@@ -33,6 +33,35 @@ VectorXd Penalties(const Columns& x) {
   return (variance.array() > 1e-12).select(variance, kConstantPenalty);
 }
 
+void AddSoftmaxSlopes(const Choices& choices, std::span<const double> shares, VectorXd& gradient,
+                      MatrixXd& hessian) {
+  const Columns x = View(choices.rows, choices.width);
+  for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+    const auto first = static_cast<Index>(choices.starts[choice]);
+    const auto count = static_cast<Index>(choices.starts[choice + 1]) - first;
+    const Eigen::Map<const VectorXd> chances(&shares[first], count);
+    MatrixXd centred = x.middleCols(first, count).cast<double>();
+    centred.colwise() -= (centred * chances).eval();
+    gradient -= centred.col(static_cast<Index>(choices.picks[choice]) - first);
+    hessian.selfadjointView<Eigen::Lower>().rankUpdate(centred * chances.cwiseSqrt().asDiagonal());
+  }
+}
+
+void AddLogisticSlopes(const Choices& choices, std::span<const double> shares, VectorXd& gradient,
+                       MatrixXd& hessian) {
+  constexpr Index kRowsAtOnce = 256;
+  const Columns x = View(choices.rows, choices.width);
+  for (Index first = 0; first < x.cols(); first += kRowsAtOnce) {
+    MatrixXd rows = x.middleCols(first, std::min(kRowsAtOnce, x.cols() - first)).cast<double>();
+    for (Index i = 0; i < rows.cols(); ++i) {
+      const double chance = shares[first + i];
+      gradient += (choices.picks[first + i] == Choices::kNone ? chance : chance - 1) * rows.col(i);
+      rows.col(i) *= std::sqrt(chance * (1 - chance));
+    }
+    hessian.selfadjointView<Eigen::Lower>().rankUpdate(rows);
+  }
+}
+
 // Newton's method, halving any step that does not help.
 std::vector<double> Minimise(const Choices& choices, const VectorXd& penalties) {
   const Columns x = View(choices.rows, choices.width);
@@ -47,16 +76,7 @@ std::vector<double> Minimise(const Choices& choices, const VectorXd& penalties) 
   for (int step = 0; step < kMaxSteps; ++step) {
     VectorXd gradient = penalties.cwiseProduct(weights);
     MatrixXd hessian = penalties.asDiagonal();
-    for (std::size_t choice = 0; choice < choices.size(); ++choice) {
-      const auto first = static_cast<Index>(choices.starts[choice]);
-      const auto count = static_cast<Index>(choices.starts[choice + 1]) - first;
-      const Eigen::Map<const VectorXd> chances(&shares[first], count);
-      MatrixXd centred = x.middleCols(first, count).cast<double>();
-      centred.colwise() -= (centred * chances).eval();
-      gradient -= centred.col(static_cast<Index>(choices.picks[choice]) - first);
-      hessian.selfadjointView<Eigen::Lower>().rankUpdate(centred *
-                                                         chances.cwiseSqrt().asDiagonal());
-    }
+    (choices.or_none ? AddLogisticSlopes : AddSoftmaxSlopes)(choices, shares, gradient, hessian);
     VectorXd move = hessian.ldlt().solve(gradient);
     if (!(move.dot(gradient) > kConverged * loss)) break;
     double next = loss_at(weights - move);
@@ -76,9 +96,10 @@ double ToShares(const Choices& choices, std::span<double> scores) {
   for (std::size_t choice = 0; choice < choices.size(); ++choice) {
     const std::span<double> own =
         scores.subspan(choices.starts[choice], choices.starts[choice + 1] - choices.starts[choice]);
-    const double top = std::ranges::max(own);
-    loss += top - scores[choices.picks[choice]];
-    double total = 0;
+    const double none = choices.or_none ? 0 : -HUGE_VAL;
+    const double top = std::max(std::ranges::max(own), none);
+    loss += top - (choices.picks[choice] == Choices::kNone ? 0 : scores[choices.picks[choice]]);
+    double total = std::exp(none - top);
     for (double& score : own) total += score = std::exp(score - top);
     for (double& score : own) score /= total;
     loss += std::log(total);
@@ -90,17 +111,10 @@ std::vector<double> FitSoftmax(const Choices& choices) {
   return Minimise(choices, Penalties(View(choices.rows, choices.width)));
 }
 
-// A yes or a no is a choice between the row and a row of zeros.
-std::vector<double> FitLogistic(std::span<const float> rows, const std::vector<bool>& outcomes) {
-  Choices choices{.width = rows.size() / outcomes.size()};
-  std::vector<float> pair(2 * choices.width);
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    std::ranges::copy(rows.subspan(i * choices.width, choices.width), pair.begin());
-    choices.Add(pair, outcomes[i] ? 0 : 1);
-  }
-  VectorXd penalties = Penalties(View(rows, choices.width));
+std::vector<double> FitLogistic(const Choices& yes_or_no) {
+  VectorXd penalties = Penalties(View(yes_or_no.rows, yes_or_no.width));
   penalties[0] = 0;
-  return Minimise(choices, penalties);
+  return Minimise(yes_or_no, penalties);
 }
 
 }  // namespace kith

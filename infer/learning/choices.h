@@ -1,6 +1,7 @@
 // Examples of picking one option among several, and the two kinds of model that learn from them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,18 +12,27 @@
 namespace kith {
 
 struct Choices {
+  static constexpr std::size_t kNone = -1;
+
   // `options` is a row of `width` numbers for each.
   void Add(std::span<const float> options, std::size_t chosen) {
     picks.push_back(starts.back() + chosen);
     starts.push_back(starts.back() + options.size() / width);
     rows.insert(rows.end(), options.begin(), options.end());
   }
+  // Needs `or_none`.
+  void AddYesOrNo(std::span<const float> row, bool yes) {
+    Add(row, 0);
+    if (!yes) picks.back() = kNone;
+  }
   std::size_t size() const { return picks.size(); }
+  std::size_t noes() const { return std::ranges::count(picks, kNone); }
   std::span<const float> Row(std::size_t index) const {
     return std::span(rows).subspan(index * width, width);
   }
 
   std::size_t width;
+  bool or_none = false;  // each choice is between one row and nothing, which scores 0
   std::vector<float> rows{};
   std::vector<std::size_t> starts = {0};  // of each choice's rows
   std::vector<std::size_t> picks{};       // the row that was chosen
@@ -36,7 +46,7 @@ double ToShares(const Choices& choices, std::span<double> scores);
 // weights for the inputs as they are. Without that penalty, separable data would diverge.
 std::vector<double> FitSoftmax(const Choices& choices);
 // The first input of each row must be 1. Its weight, the intercept, has no penalty.
-std::vector<double> FitLogistic(std::span<const float> rows, const std::vector<bool>& outcomes);
+std::vector<double> FitLogistic(const Choices& yes_or_no);
 
 // Boosted trees on the same loss, grown by XGBoost. With `held_out`, `trees` is the most, and it
 // keeps as many as do best there.

@@ -7,7 +7,7 @@
 #include <simdjson.h>
 #include <xgboost/c_api.h>
 
-#include "study/choices.h"
+#include "infer/learning/choices.h"
 
 namespace kith {
 namespace {
@@ -89,7 +89,9 @@ absl::StatusOr<v1::Forest> FitForest(const Choices& choices, int trees, const Ch
     std::vector<float> gradient(shares.begin(), shares.end());
     std::vector<float> hessian = gradient;
     for (float& share : hessian) share = std::max(share * (1 - share), 1e-6F);
-    for (const std::size_t pick : choices.picks) gradient[pick] -= 1;
+    for (const std::size_t pick : choices.picks) {
+      if (pick != Choices::kNone) gradient[pick] -= 1;
+    }
     KITH_RETURN_IF_ERROR(Check(XGBoosterBoostOneIter(made, matrix.get(), gradient.data(),
                                                      hessian.data(), gradient.size())));
     if (held_out) {
