@@ -1,4 +1,4 @@
-// The eigenpairs of one connected graph. This is the only file that needs Eigen and Spectra.
+// The eigenpairs of one connected graph.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,8 @@ struct Component {
   std::vector<std::uint32_t> neighbours;
 
   std::size_t size() const { return starts.size() - 1; }
+  // By the adjacency matrix, on all cores.
+  void Multiply(const double* in, double* out) const;
 };
 
 struct ComponentPair {

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "study/dice.h"
 #include "tests/support/model.h"
 
 namespace kith {
@@ -83,6 +84,25 @@ TEST(Spectrum, SolvesAPathThoughItsValuesCrowd) {
   const double second = 2 * std::cos(2 * std::numbers::pi / 301);
   EXPECT_THAT(Values(Lists(300, [](ProfileId a, ProfileId b) { return b == a + 1; }), 3),
               Near({first, -first, second}));
+}
+
+TEST(Spectrum, EqualsTheDenseSolverOnRandomGraphs) {
+  for (int seed = 0; seed < 6; ++seed) {
+    Dice dice(seed);
+    // With hubs, and in turn plain, bipartite, and with twins that repeat every value of a part.
+    const auto tied = [&](ProfileId a, ProfileId b) {
+      if (seed % 3 == 2)
+        return a == 0 || (b < 241 ? (a - 1) / 8 == (b - 1) / 8 : a > 240 && dice.Chance(0.04));
+      return (seed % 3 == 0 || a % 2 != b % 2) && dice.Chance(a < 3 ? 0.5 : 0.02);
+    };
+    const FriendLists lists = Lists(330, tied);
+    std::vector<double> all;
+    for (const auto pairs = LeadingEigenpairs(lists, 330, kAmple).value();
+         const Eigenpair& pair : pairs)
+      all.push_back(pair.value);
+    all.resize(24);
+    EXPECT_THAT(Values(lists, all.size()), Near(all)) << "seed " << seed;
+  }
 }
 
 TEST(Spectrum, SkipsASolveThatWouldNotFit) {
