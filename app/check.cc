@@ -35,7 +35,7 @@ class CheckCommand final : public Command {
       std::error_code ignored;
       const bool is_topic = !kafka_.brokers.empty() && source.path != "-" &&
                             !std::filesystem::exists(source.path, ignored);
-      Sample sample(most_, is_topic ? "offset" : "line");
+      Sample sample(most_);
       const absl::Status status =
           is_topic ? ReadTopic(source.path, sample) : ReadFile(input_, source, sample).status();
       if (absl::IsInvalidArgument(status)) return status;
@@ -55,6 +55,7 @@ class CheckCommand final : public Command {
     sample.Begin("a topic of " + reader->Describe(), "");
     const absl::Status status = TailTopic(kafka_, topic, true, [&](const Fetched& record) {
       if (record.at_end) return absl::OkStatus();
+      sample.SetUnit(fmt::format("partition {}, offset", record.partition));
       Reading& reading = ReadRecord(*reader, record);
       return sample.Take(record.offset, reading.events, reading.fault);
     });

@@ -1,7 +1,8 @@
 #include "base/time.h"
 
+#include <algorithm>
 #include <array>
-#include <charconv>
+#include <span>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -16,85 +17,176 @@ constexpr chrono::sys_seconds kFirst = chrono::floor<chrono::seconds>(kEarliestT
 constexpr chrono::sys_seconds kPastLast = chrono::sys_days(chrono::year(2201) / 1 / 1);
 constexpr int kMaxDays = 36'500;
 
-// The number in text[at, at + length), or -1.
-int Digits(std::string_view text, std::size_t at, std::size_t length) {
-  int number = 0;
-  for (const char digit : text.substr(at, length)) {
-    if (digit < '0' || digit > '9') return -1;
-    number = number * 10 + (digit - '0');
-  }
-  return number;
-}
+constexpr std::array<std::string_view, 12> kMonths = {
+    "january", "february", "march",     "april",   "may",      "june",
+    "july",    "august",   "september", "october", "november", "december"};
+constexpr std::array<std::string_view, 7> kWeekdays = {
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
 
-// Nearly every event says 2026-03-01T12:00:00Z, maybe with a fraction. Abseil takes longer over
-// that than Kith takes over the rest of the event.
-std::optional<absl::Time> ParsePlainUtc(std::string_view text) {
-  const bool fraction = text.size() >= 22 && text.size() <= 30 && text[19] == '.';
-  if ((text.size() != 20 && !fraction) || text[4] != '-' || text[7] != '-' || text[10] != 'T' ||
-      text[13] != ':' || text[16] != ':' || text.back() != 'Z') {
-    return std::nullopt;
-  }
-  const std::array parts = {Digits(text, 0, 4),
-                            Digits(text, 5, 2),
-                            Digits(text, 8, 2),
-                            Digits(text, 11, 2),
-                            Digits(text, 14, 2),
-                            Digits(text, 17, 2),
-                            fraction ? Digits(text, 20, text.size() - 21) : 0};
-  auto [year, month, day, hour, minute, second, nanos] = parts;
-  const auto date = chrono::year(year) / month / day;
-  if ((year | month | day | hour | minute | second | nanos) < 0 || !date.ok() || hour > 23 ||
-      minute > 59 || second > 59) {
-    return std::nullopt;
-  }
-  for (std::size_t size = text.size(); fraction && size < 30; ++size) nanos *= 10;
-  const auto whole = chrono::sys_days(date) + chrono::seconds((hour * 60 + minute) * 60 + second);
-  return absl::FromUnixSeconds(whole.time_since_epoch().count()) + absl::Nanoseconds(nanos);
-}
+// Reads a time in one pass. Trying strptime's formats in turn would take far longer than the rest
+// of a row does.
+class TimeScanner {
+ public:
+  TimeScanner(std::string_view text, DateOrder order) : rest_(text), order_(order) {}
 
-// Reads a date in the given form, followed by any usual time of day and zone.
-std::optional<absl::Time> ParseWithDate(std::string_view date, const std::string& text) {
-  constexpr std::array kClocks = {
-      "",          "%ET%H:%M:%E*S", " %H:%M:%E*S",   "%ET%H:%M", " %H:%M", " %I:%M:%S %p",
-      " %I:%M %p", ", %H:%M:%E*S",  ", %I:%M:%S %p", "%ET%H%M%S"};
-  for (const char* zone : {"", " %Ez", " UTC", " GMT"}) {
-    for (const char* clock : kClocks) {
-      absl::Time time;
-      if (absl::ParseTime(std::string(date) + clock + zone, text, &time, nullptr) &&
-          time > absl::FromCivil(absl::CivilDay(1000), absl::UTCTimeZone())) {  // not 01/02/26
-        return time;
-      }
+  absl::StatusOr<Time> Scan() {
+    Spaces();
+    if (Name(kWeekdays) > 0) Gap();
+    const chrono::year_month_day date = Date();
+    const Duration clock = Clock();
+    const chrono::minutes zone = Zone();
+    Spaces();
+    if (!valid_ || !rest_.empty() || !date.ok()) {
+      return BadInput(
+          "not a time: write it like 2026-03-01T12:00:00Z, with all four digits of the year");
     }
-  }
-  return std::nullopt;
-}
-
-absl::StatusOr<absl::Time> ParseAnySpelling(const std::string& text, DateOrder order) {
-  const std::size_t mark = text.find_first_not_of("0123456789");
-  const char separator = mark == std::string::npos ? ' ' : text[mark];
-  const auto numeric = [&](char first, char second, char third) {
-    return ParseWithDate(fmt::format("%{1}{0}%{2}{0}%{3}", separator, first, second, third), text);
-  };
-  if (mark == 4) {
-    if (const auto time = numeric('Y', 'm', 'd')) return *time;
-  } else if (separator == '/' || separator == '-' || separator == '.') {
-    const bool dotted = separator == '.' && order == DateOrder::kUnknown;  // always day first
-    const auto day_first = order == DateOrder::kMonthFirst ? std::nullopt : numeric('d', 'm', 'Y');
-    const auto month_first =
-        order == DateOrder::kDayFirst || dotted ? std::nullopt : numeric('m', 'd', 'Y');
-    if (day_first && month_first && day_first != month_first) {
+    if (ambiguous_)
       return BadInput("the day or the month may come first: give --date-order dmy or mdy");
+    const auto seconds = chrono::floor<chrono::seconds>(clock);
+    const chrono::sys_seconds whole = chrono::sys_days(date) + seconds - zone;
+    return TimeFromUnix(whole.time_since_epoch().count(), (clock - seconds).count());
+  }
+
+ private:
+  chrono::year_month_day Date() {
+    int year = 0;
+    int month = Name(kMonths);
+    int day = 0;
+    if (month > 0) {  // March 21, 2026
+      Gap();
+      day = Number(1, 2);
+      Gap();
+      year = Number(4, 4);
+    } else if (const std::size_t digits = Digits(); digits >= 4) {  // 2026-03-21 or 20260321
+      const std::size_t least = digits == 8 ? 2 : 1;
+      year = Number(4, 4);
+      const char mark = digits == 8 ? '\0' : Mark();
+      month = Number(least, 2);
+      valid_ &= digits == 8 || Mark() == mark;
+      day = Number(least, 2);
+    } else {  // 21 Mar 2026, 21.03.2026 or 3/21/2026
+      day = Number(1, 2);
+      const char mark = Mark();
+      Spaces();
+      month = Name(kMonths);
+      if (month > 0) {
+        if (!Take('-') && !Take('/')) Gap();
+      } else {
+        month = Number(1, 2);
+        valid_ &= mark != ' ' && Mark() == mark;
+        if (MonthCameFirst(day, month, mark)) std::swap(day, month);
+      }
+      year = Number(4, 4);
     }
-    if (day_first) return *day_first;
-    if (month_first) return *month_first;
+    return chrono::year(year) / month / day;
   }
-  for (const char* date : {"%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y",
-                           "%a, %b %d, %Y", "%E4Y%m%d"}) {
-    if (const auto time = ParseWithDate(date, text)) return *time;
+
+  bool MonthCameFirst(int first, int second, char mark) {
+    if (order_ != DateOrder::kUnknown) return order_ == DateOrder::kMonthFirst;
+    if (mark == '.') return false;  // nobody writes the month first with dots
+    ambiguous_ = first != second && first <= 12 && second <= 12;
+    return second > 12;
   }
-  return BadInput(
-      "not a time: write it like 2026-03-01T12:00:00Z, with all four digits of the year");
-}
+
+  Duration Clock() {
+    const bool marked = Take('T') || Take('t');
+    valid_ &= marked || Digits() == 0;
+    if (!marked) Gap();
+    if (!marked && Digits() == 0) return {};
+    const bool compact = marked && Digits() == 6;
+    int hour = Number(1, 2);
+    valid_ &= compact || Take(':');
+    const int minute = Number(1, 2);
+    int second = 0;
+    Duration fraction{};
+    if (compact || Take(':')) {
+      second = Number(1, 2);
+      if (Take('.') || Take(',')) fraction = Fraction();
+    }
+    Spaces();
+    if (const bool afternoon = Take("pm"); afternoon || Take("am")) {
+      valid_ &= hour >= 1 && hour <= 12;
+      hour = hour % 12 + (afternoon ? 12 : 0);
+    }
+    valid_ &= hour < 24 && minute < 60 && second <= 60;
+    return chrono::seconds((hour * 60 + minute) * 60 + second) + fraction;
+  }
+
+  Duration Fraction() {
+    const std::size_t digits = Digits();
+    std::int64_t nanos = Number(1, 9);
+    for (std::size_t place = digits; place < 9; ++place) nanos *= 10;
+    rest_.remove_prefix(Digits());
+    return Duration(nanos);
+  }
+
+  chrono::minutes Zone() {
+    Spaces();
+    if (Take('Z') || Take('z') || Take("utc") || Take("gmt")) return {};
+    const int sign = Take('+') ? 1 : Take('-') ? -1 : 0;
+    if (sign == 0) return {};
+    const int hours = Number(2, 2);
+    const int minutes = Take(':') || Digits() > 0 ? Number(2, 2) : 0;
+    valid_ &= hours < 24 && minutes < 60;
+    return chrono::minutes(sign * (hours * 60 + minutes));
+  }
+
+  std::size_t Digits() const { return std::ranges::find_if_not(rest_, IsDigit) - rest_.begin(); }
+  static bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+  int Number(std::size_t least, std::size_t most) {
+    int number = 0;
+    std::size_t count = 0;
+    for (; count < most && count < rest_.size() && IsDigit(rest_[count]); ++count) {
+      number = number * 10 + (rest_[count] - '0');
+    }
+    valid_ &= count >= least;
+    rest_.remove_prefix(count);
+    return number;
+  }
+
+  // Takes one of the names, or three or more of its first letters, and returns its place from 1.
+  int Name(std::span<const std::string_view> names) {
+    const std::size_t size = std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin();
+    for (std::size_t i = 0; size >= 3 && i < names.size(); ++i) {
+      if (size <= names[i].size() && Take(names[i].substr(0, size))) return static_cast<int>(i) + 1;
+    }
+    return 0;
+  }
+
+  char Mark() {
+    for (const char mark : {'-', '/', '.', ' '}) {
+      if (Take(mark)) return mark;
+    }
+    valid_ = false;
+    return '\0';
+  }
+
+  void Gap() {
+    Take(',');
+    Spaces();
+  }
+  void Spaces() {
+    while (!rest_.empty() && absl::ascii_isspace(rest_.front())) rest_.remove_prefix(1);
+  }
+
+  bool Take(char c) {
+    if (!rest_.starts_with(c)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+  // In any letter case.
+  bool Take(std::string_view word) {
+    if (!std::ranges::equal(rest_.substr(0, word.size()), word, {}, absl::ascii_tolower))
+      return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  std::string_view rest_;
+  DateOrder order_;
+  bool valid_ = true, ambiguous_ = false;
+};
 
 }  // namespace
 
@@ -106,12 +198,7 @@ absl::StatusOr<Time> TimeFromUnix(std::int64_t seconds, std::int64_t nanoseconds
 }
 
 absl::StatusOr<Time> ParseTime(std::string_view text, DateOrder order) {
-  std::optional<absl::Time> time = ParsePlainUtc(text);
-  if (!time) {
-    KITH_ASSIGN_OR_RETURN(time, ParseAnySpelling(std::string(text), order));
-  }
-  const timespec parts = absl::ToTimespec(*time);
-  return TimeFromUnix(parts.tv_sec, parts.tv_nsec);
+  return TimeScanner(text, order).Scan();
 }
 
 std::optional<Duration> ParseDuration(std::string_view text) {

@@ -13,8 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Require(ParseTime(FormatTime(*time)) == time);
   }
   ParseDuration(text);
-  // Each failed spelling of a date is slow, and a long text fails them all.
-  if (size <= 24) StatedAge::Of({{"age", text}, {"birth_date", text}}).At(Time());
+  StatedAge::Of({{"age", text}, {"birth_date", text}}).At(Time());
 
   if (Mappings mappings; mappings.Add(text).ok()) {
     if (auto built = mappings.ForFile("a.csv"); built.ok()) {

@@ -36,7 +36,9 @@ absl::Status ReadJsonLines(RecordReader& reader, LineReader& lines, RecordSink& 
     if (!reading.fault.ok() && line->size() <= kMaxRecordBytes && !IsUtf8(*line)) {
       reading.fault = BadInput("not UTF-8: name the file's encoding with --encoding");
     }
-    KITH_RETURN_IF_ERROR(sink.Take(lines.number(), reading.events, reading.fault));
+    const absl::Status taken = sink.Take(lines.number(), reading.events, reading.fault);
+    if (absl::IsCancelled(taken)) break;
+    KITH_RETURN_IF_ERROR(taken);
   }
   const absl::Status seen = reader.CheckColumnsSeen();
   return seen.ok() ? seen : BadInput("{}: {}", lines.number(), MessageOf(seen));

@@ -120,8 +120,13 @@ class Finder {
                                           "Add header=true, or header=false if it is a row"));
   }
 
-  // In a header that spaces separate, the ids come first.
-  static bool IsSentence(const Layout& layout) {
+  // In a header that spaces separate, the ids come first, and spaces separate the next line too.
+  bool IsSentence(const Layout& layout) const {
+    if (const std::size_t next = layout.lines_above + 1;
+        next < head_.size() && layout.names.size() > 1 && Split(head_[next], ' ').size() < 2 &&
+        head_[next].find_first_of(",;|") != std::string::npos) {
+      return true;
+    }
     const Field first = layout.mapping.Has(kA) ? kA : kId;
     const std::size_t start = layout.names.front().empty() ? 1 : 0;
     return !layout.given && (layout.Find(layout.mapping.columns[first]) != start ||

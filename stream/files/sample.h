@@ -12,12 +12,15 @@ namespace kith {
 
 class Sample final : public RecordSink {
  public:
-  // Take() is Cancelled after `most` records, unless that is 0. `unit` is what a place is called.
-  Sample(std::size_t most, std::string unit) : most_(most), unit_(std::move(unit)) {}
+  // Take() is Cancelled after `most` records, unless that is 0.
+  explicit Sample(std::size_t most) : most_(most) {}
 
   void Begin(std::string_view description, std::string_view remarks) override;
   void Remark(std::size_t place, std::string_view remark) override;
   absl::Status Take(std::size_t place, std::span<Event> events, const absl::Status& fault) override;
+
+  // What the next places are called.
+  void SetUnit(std::string unit) { unit_ = std::move(unit); }
 
   bool clean() const { return faults_.empty(); }
   std::string Report(std::string_view name) const;
@@ -31,7 +34,8 @@ class Sample final : public RecordSink {
   void Count(const Event& event);
 
   std::size_t most_;
-  std::string unit_, description_;
+  std::string unit_ = "line";
+  std::string description_;
   std::vector<std::string> remarks_;
   std::size_t records_ = 0, snapshot_rows_ = 0, ageless_ = 0, refusals_ = 0;
   std::optional<Time> earliest_, latest_;

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/text.h"
+#include "stream/codec/row.h"
 #include "stream/files/accidents.h"
 #include "stream/files/csv.h"
 

@@ -1,10 +1,10 @@
 // Turns the lines below a table's header into events.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <span>
+#include <string_view>
 
-#include "stream/codec/row.h"
+#include "state/event.h"
 #include "stream/files/layout.h"
 #include "stream/files/lines.h"
 

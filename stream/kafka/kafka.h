@@ -26,7 +26,7 @@ absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
                         const EventLog& events);
 
 // Visits a topic's committed records from its beginning: until the process stops or, with
-// `to_end`, up to the end that it has now.
+// `to_end`, up to the end that it has now. Fetched::partition is the partition's own number.
 absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, bool to_end,
                        Broker::Visit visit);
 

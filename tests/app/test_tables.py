@@ -92,6 +92,7 @@ def test_profiles(tmp_path, content, options):
     [
         ("0,1\n1,2\n", [], [":1:", "pandas", "a=1,b=2"]),
         ("a,b\nb,c\n", ["--columns", "a=1,b=2"], [":1:", "header=false"]),
+        ("ID card holders\nwho,whom\nu,v\n", [], [":1:", "--columns"]),
         ("1 2 5\n", [], [":1:", "3 columns", "--columns"]),
         ("% bip unweighted\n1 1\n", [], [":1:", "bipartite"]),
         ("c,d\na,b\nb,c\n", [], [":2:", "look like rows", "a=1,b=2"]),

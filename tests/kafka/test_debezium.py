@@ -167,7 +167,7 @@ def test_their_own_json_on_a_compacted_topic(site):
     columns = ["--columns", f"{people}:id=who.handle,attributes=home,keyed_by_id=true"]
     columns += ["--columns", f"{links}:a=x,b=y"]
     said = kith("check", *columns, "--brokers", site.broker.address, status=1).stdout
-    assert "would reject 1, first at offset 2: the row has no `y`" in said
+    assert "would reject 1, first at partition 0, offset 2: the row has no `y`" in said
     assert f"{site.prefix}.partners" not in site.broker.admin.list_topics().topics
 
     site.serve(*columns, "--publish-ties").ready()

@@ -71,7 +71,7 @@ TEST(Decoder, NamesTheCauseAndNeverThePayload) {
       {R"({"time":"2026-03-01T12:00:00Z"})", "exactly one kind"},
       {R"({"profile_deleted":{"id":"x"},"profile_created":{"id":"x"}})", "exactly one kind"},
       {R"({"time":"secret","profile_deleted":{"id":"x"}})", "not a time"},
-      {R"({"time":"infinite-future","profile_deleted":{"id":"x"}})", "2200"},
+      {R"({"time":"infinite-future","profile_deleted":{"id":"x"}})", "not a time"},
       {R"({"time":"2201-01-01T00:00:00Z","profile_deleted":{"id":"x"}})", "2200"},
       {R"({"relationship_declared":{"id":"x","status":"secret"}})", "`status`"},
       {R"({"profile_deleted":{"id":"secret)" + std::string(kMaxIdBytes, 'x') + "\"}}", "256 bytes"},

@@ -9,8 +9,8 @@
 #include <gmock/gmock.h>
 
 #include "base/limits.h"
-#include "state/state.h"
 #include "stream/codec/encoder.h"
+#include "stream/engine/engine.h"
 #include "stream/files/csv.h"
 #include "stream/files/lines.h"
 #include "stream/service/snapshots.h"
@@ -272,6 +272,37 @@ TEST(Debezium, ARowThatIsSentAgainIsOneInteraction) {
   };
   EXPECT_EQ(stamp('c', "1", 1000), stamp('r', "1", 2000));
   EXPECT_NE(stamp('c', "1", 1000), stamp('c', "2", 1000));
+}
+
+TEST(Snapshots, EachChangeHasItsOwnCause) {
+  Engine engine({.households = false, .patterns = false, .spectrum = false}, Time());
+  std::uint64_t position = 0;
+  const auto declare = [&](std::string_view id, bool from_snapshot) {
+    engine.Apply({.kind = Event::Kind::kRelationshipDeclared,
+                  .from_snapshot = from_snapshot,
+                  .status = position < 4 ? v1::married : v1::single,
+                  .stamp = {.position = ++position},
+                  .id = id});
+    engine.Step(Time());
+  };
+  const auto causes = [&](bool backfill) {
+    std::vector<std::string> said;
+    for (const Output& output : engine.Publish({.verdicts = false, .backfill = backfill})) {
+      const auto& change = static_cast<const v1::Change&>(*output.value);
+      said.push_back(change.id() + " " + v1::Change::Cause_Name(change.cause()));
+    }
+    return said;
+  };
+  engine.Resume({}, Time());
+  declare("old", true);
+  declare("new", false);
+  declare("both", false);
+  declare("both", true);
+  EXPECT_THAT(causes(false), ElementsAre("old backfill", "new declared", "both declared"));
+
+  engine.Resume({}, Time());  // with nothing remembered, all differ
+  declare("new", false);
+  EXPECT_THAT(causes(true), ElementsAre("both backfill", "new declared", "old backfill"));
 }
 
 TEST(Snapshots, EndOnlyWhenEveryTableHas) {
