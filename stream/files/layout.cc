@@ -16,6 +16,9 @@ namespace {
 using Cells = std::vector<std::string>;
 using enum Field;
 
+// Fewer lines of several cells than this may be a title that holds a separator.
+constexpr std::size_t kRowsThatMakeATable = 3;
+
 bool IsWholeNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
 }
@@ -133,18 +136,34 @@ class Finder {
                              (first == kA && layout.Find(layout.mapping.columns[kB]) != start + 1));
   }
 
+  // A row with the ids `a` and `b`, or from Boise, ID, can pass for a header below a title.
   bool RowsLieAbove(const Layout& layout) const {
-    const auto is_row = [&](const std::string& line) {
-      const Cells cells = Split(line, layout.separator);
-      return cells.size() == layout.header.size() &&
-             std::ranges::none_of(cells, [](const std::string& cell) {
-               return cell.find(' ') != std::string::npos || cell.ends_with(':');
-             });
+    const std::size_t line = layout.lines_above;
+    if (line <= first_) return false;
+    const std::size_t start = line - std::min(line - first_, kRowsThatMakeATable);
+    const auto is_prose = [](const std::string& cell) {
+      return cell.find(' ') != std::string::npos || cell.ends_with(':') || ParseTime(cell).ok();
     };
-    const auto start = head_.begin();
-    return first_ < layout.lines_above && layout.header.size() > 1 &&
-           std::all_of(start + static_cast<std::ptrdiff_t>(first_),
-                       start + static_cast<std::ptrdiff_t>(layout.lines_above), is_row);
+    const std::size_t count = line - start;
+    return std::ranges::any_of(
+        std::array{',', ';', '\t', '|', layout.separator}, [&](char separator) {
+          for (std::size_t i = start; i < line; ++i) {
+            const Cells cells = Split(head_[i], separator);
+            if (cells.size() < 2 || IsComment(head_[i])) return false;
+            if (count < kRowsThatMakeATable && std::ranges::any_of(cells, is_prose)) return false;
+          }
+          return Widest(start, line, separator) >= Widest(line, line + 1, separator);
+        });
+  }
+
+  // The most cells of any of these lines.
+  std::size_t Widest(std::size_t start, std::size_t end, char separator) const {
+    std::size_t width = 0;
+    for (std::size_t i = start; i < end; ++i) {
+      const std::string_view line = separator == ' ' ? Trimmed(head_[i]) : head_[i];
+      if (!IsComment(line)) width = std::max(width, Split(line, separator).size());
+    }
+    return width;
   }
 
   absl::StatusOr<Layout> ByNumber(std::size_t start) const {
@@ -153,12 +172,8 @@ class Finder {
       layout.separator = separator;
       if (Split(head_[start], separator).size() > 1) break;
     }
-    std::size_t width = 0;
-    for (std::size_t i = start; i < head_.size(); ++i) {
-      if (!IsComment(head_[i])) width = std::max(width, Split(head_[i], layout.separator).size());
-    }
     if (numbered_->header == true) layout.header = Split(head_[start], layout.separator);
-    layout.names = Numbers(width);
+    layout.names = Numbers(Widest(start, head_.size(), layout.separator));
     return Bound(std::move(layout), *numbered_);
   }
 
@@ -182,7 +197,7 @@ class Finder {
     Mapping mapping;
     mapping.columns[kA] = "1";
     mapping.columns[kB] = "2";
-    std::size_t width = first_row.size();
+    std::size_t width = Widest(first_, head_.size(), separator);
     if (head_[0].starts_with("% bip")) {
       return At(0, BadInput("a bipartite network numbers its two sides apart, so its ids are not "
                             "one set of profiles. To read them as one, give --columns a=1,b=2"));
@@ -192,8 +207,8 @@ class Finder {
       mapping.columns[kOp] = "3";
       mapping.columns[kTime] = "4";
       width = 4;
-    } else if (width == 3 && IsWholeNumber(first_row[2]) && first_row[2].size() >= 9 &&
-               first_row[0].size() < 9 && first_row[1].size() < 9) {
+    } else if (width == 3 && first_row.size() == 3 && IsWholeNumber(first_row[2]) &&
+               first_row[2].size() >= 9 && first_row[0].size() < 9 && first_row[1].size() < 9) {
       mapping.columns[kTime] = "3";  // as in SNAP's temporal networks
     } else if (width > 2) {
       return At(first_,

@@ -38,6 +38,7 @@ def understood(tmp_path, content, *options):
     [
         (lines("{a} {b}"), ""),
         (lines("{a},{b}"), ""),
+        (lines("  {a} {b} "), ""),
         (lines("{a}\t{b}", "# Nodes: 4 Edges: 5\n# FromNodeId\tToNodeId\n") + "# end\n", ""),
         (lines("{a} {b} {t}"), ""),
         (lines("{a}  {b}\t1 {t}", "% sym unweighted\n% 5 4 4\n2 40 1 5\n") + "2 40 -1 6", ""),
@@ -93,6 +94,7 @@ def test_profiles(tmp_path, content, options):
         ("0,1\n1,2\n", [], [":1:", "pandas", "a=1,b=2"]),
         ("a,b\nb,c\n", ["--columns", "a=1,b=2"], [":1:", "header=false"]),
         ("ID card holders\nwho,whom\nu,v\n", [], [":1:", "--columns"]),
+        ("n,town,st\n1,New York,NY\n2,El Paso,TX\n3,Boise,ID\n4,x,y", [], [":4:", "like rows"]),
         ("1 2 5\n", [], [":1:", "3 columns", "--columns"]),
         ("% bip unweighted\n1 1\n", [], [":1:", "bipartite"]),
         ("c,d\na,b\nb,c\n", [], [":2:", "look like rows", "a=1,b=2"]),

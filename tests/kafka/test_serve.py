@@ -17,7 +17,7 @@ def send(site, *files):
 def test_hamsterster_gives_the_households_of_a_file_run(site, shared, run):
     files = [shared / "data/hamsterster" / name for name in ("profiles.csv", "friendships.csv")]
     send(site, *files)
-    assert "leading eigenvalue is 46.162266" in site.serve().ready().log()
+    site.serve().ready().says("leading eigenvalue is 46.162266")
     site.check_against(run(*files, "--margin", 0), ["households"])
     assert sum(bool(verdict["housemates"]) for verdict in site.table("households").values()) > 500
 
