@@ -38,6 +38,25 @@ bool IsTotal(std::string_view cell) {
                            "totale", "totaal"});
 }
 
+bool IsGrouped(std::string_view cell) {
+  const auto take_digits = [&] {
+    const std::size_t count = std::min(cell.find_first_not_of("0123456789"), cell.size());
+    cell.remove_prefix(count);
+    return count;
+  };
+  if (cell.size() < 5 || cell.front() < '1' || cell.front() > '9' || take_digits() > 3)
+    return false;
+  for (const std::string_view mark : {",", ".", "\u00a0", "\u202f"}) {
+    int groups = 0;
+    for (; cell.starts_with(mark); ++groups) {
+      cell.remove_prefix(mark.size());
+      if (take_digits() != 3) return false;
+    }
+    if (groups > 0) return cell.empty() && !(mark == "." && groups == 3);  // an IP address
+  }
+  return false;
+}
+
 absl::Status Suspected(std::string_view what) {
   return BadInput(
       "this looks like {}. --skip-bad leaves the row out, and --columns as_is=true takes it", what);
@@ -51,8 +70,8 @@ absl::Status IdColumn::Check(std::string_view id) {
     ++numbers_;
   } else if (rest == ".0" || rest == ",0") {
     ++floats_;
-  } else if (IsRounded(id)) {
-    return Suspected("an id that a spreadsheet has rounded; format that column as text");
+  } else if (IsRounded(id) || IsGrouped(id)) {
+    return Suspected("an id that a spreadsheet has taken for a number; format that column as text");
   } else if (IsErrorCell(id) || (count_ > 0 && numbers_ + floats_ == count_ && IsNull(id))) {
     return Suspected("a missing id");
   } else {

@@ -13,6 +13,8 @@ namespace kith {
 bool IsNull(std::string_view cell);
 // Whether a row that starts with this cell may be a total.
 bool IsTotal(std::string_view cell);
+// Whether it may be a whole number with its thousands marked, as in 16,029 or 3.920.
+bool IsGrouped(std::string_view cell);
 // A fault that says how to settle it either way.
 absl::Status Suspected(std::string_view what);
 

@@ -179,7 +179,7 @@ class Finder {
 
   absl::StatusOr<Layout> AsEdgeList() const {
     if (role_ == FileRole::kHouseholds || (!given_.empty() && given_[0].named)) return NoHeader();
-    for (const char separator : {',', ';', '|', ' '}) {
+    for (const char separator : {',', ';', '|', ' ', '\t'}) {
       Cells cells = Split(head_[first_], separator);
       if (separator == ' ') std::erase(cells, "");
       if (cells.size() < 2 || !IsWholeNumber(cells[0]) || !IsWholeNumber(cells[1])) continue;

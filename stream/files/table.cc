@@ -136,6 +136,11 @@ class TableReader {
       if (is_id && !layout_.mapping.as_is) KITH_RETURN_IF_ERROR(ids_[field].Check(cell));
       row_.cells[field] = is_id || !IsNull(cell) ? cell : std::string_view();
     }
+    if (!layout_.mapping.spelling.unit && IsGrouped(row_.cells[kTime])) {
+      return BadInput(
+          "the time may have a fraction or a mark for thousands. Save it with no such mark, or "
+          "give --time-unit if it is a fraction");
+    }
     if (layout_.signed_op) row_.cells[kOp] = row_.cells[kOp].starts_with('-') ? "remove" : "";
     if (reader_.of_pairs()) return absl::OkStatus();
 

@@ -104,7 +104,9 @@ def test_profiles(tmp_path, content, options):
         ("a,b\n1,2\nTotal,2\n", [], [":3:", "total"]),
         ("a,b\n-,-\n1,2\n", [], [":2:", "units"]),
         ("a,b\n1,2\n3,NULL\n", [], [":3:", "missing id"]),
-        ("a,b\n1,1.23457E+15\n", [], [":2:", "rounded"]),
+        ("a,b\n1,1.23457E+15\n", [], [":2:", "for a number"]),
+        ("a;b\n1;16.029\n", [], [":2:", "for a number"]),
+        ('a,b,time\n1,2,"3,920"\n', [], [":2:", "thousands", "--time-unit"]),
         ("a,b\n1,2.0\n2,3.0\n", [], [".0", "as_is"]),
         (PROFILES.encode("cp1252"), [], [":2:", "--encoding"]),
         (PROFILES.encode("utf-16-le"), [], [":1:", "--encoding"]),
@@ -123,8 +125,20 @@ def test_doubt_is_a_message(tmp_path, content, options, words):
 
 
 def test_odd_ids_are_still_ids(tmp_path):
-    nodes, _ = understood(tmp_path, "a,b\nNA,null\ntotal,1.0\n#1,1e5\nAna Lopez,1\n")
-    assert set(nodes) == {"NA", "null", "total", "1.0", "#1", "1e5", "Ana Lopez", "1"}
+    nodes, _ = understood(
+        tmp_path, "a,b\nNA,null\ntotal,1.0\n#1,1e5\nAna Lopez,1\n1,10.100.200.250"
+    )
+    assert set(nodes) == {
+        "10.100.200.250",
+        "NA",
+        "null",
+        "total",
+        "1.0",
+        "#1",
+        "1e5",
+        "Ana Lopez",
+        "1",
+    }
     assert len(understood(tmp_path, "c,d\na,b\n", "--columns", "a=1,b=2")[1]) == 2
     assert len(understood(tmp_path, "a,b\nb,c\n", "--columns", "a=1,b=2,header=false")[1]) == 2
     assert "Total" in understood(tmp_path, PROFILES + "Total\n", "--columns", "as_is=true")[0]
