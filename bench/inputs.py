@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -46,6 +47,7 @@ def formats() -> dict[str, tuple[str, Callable[[str, str], str], list[str]]]:
         "plain.csv": ("a,b\n", "{},{}\n".format, ["a", "b"]),
         "gzipped.csv.gz": ("a,b\n", "{},{}\n".format, ["a", "b"]),
         "quoted.csv": ('"a","b"\r\n', '"{}","{}"\r\n'.format, ["a", "b"]),
+        "dated.csv": ("a;b;time\n", "{};{};21 Mar 2026 2:05 PM\n".format, []),
         "utf-16.csv": ("a,b\n", "{},{}\n".format, []),
         "snap.txt": ("# FromNodeId\tToNodeId\n", "{}\t{}\n".format, []),
         "events.jsonl": ("", event.format, ["friendship_created.a", "friendship_created.b"]),
@@ -84,10 +86,12 @@ def main(folder: Path) -> None:
     print_header("File", "MB", "Load", "Per byte, to CSV", "`--only ties`", "To CSV", "Polars")
     for name, (header, spell, columns) in formats().items():
         path = folder / name
-        opener = gzip.open if name.endswith(".gz") else open
-        with opener(path, "wt", encoding="utf-16" if "utf-16" in name else "utf-8") as file:
+        with open(path, "w", encoding="utf-16" if "utf-16" in name else "utf-8") as file:
             file.write(header)
             file.writelines(spell(a, b) for a, b in rows)
+        if name.endswith(".gz"):
+            path.write_bytes(gzip.compress(path.read_bytes()))
+        os.sync()  # or the disk would be busy while the clock runs
         load, ties, csv_load, csv_ties, peer = medians(RUNS, partial(measure, path, columns, rows))
         size, csv_size = path.stat().st_size, (folder / "plain.csv").stat().st_size
         print_row(

@@ -1,7 +1,7 @@
 """Two tables behind Debezium become verdicts and changes, with only config in between.
 
-`./dev debezium` tells the story on PostgreSQL and Debezium themselves, and with RECORD=1 keeps their
-records. `./dev test` tells it from those.
+`./dev debezium` tells the story on PostgreSQL and Debezium themselves, and with RECORD=1 keeps
+their records. `./dev test` tells it from those.
 """
 
 import json
