@@ -137,6 +137,10 @@ class Binder {
 
 }  // namespace
 
+bool HasOnlySettings(const Mapping& mapping) {
+  return mapping.attributes.empty() && std::ranges::all_of(mapping.columns, &std::string::empty);
+}
+
 absl::StatusOr<bool> BindColumns(FileRole role, std::span<const Mapping> given, Layout& layout) {
   Binder binder(role, layout);
   const auto has_ids = [](const Mapping& mapping) { return mapping.Has(kA) || mapping.Has(kId); };
@@ -150,7 +154,7 @@ absl::StatusOr<bool> BindColumns(FileRole role, std::span<const Mapping> given, 
   for (const bool of_pairs : {true, false}) {
     if (found || insists) break;
     const auto partial = std::ranges::find_if(given, [&](const Mapping& mapping) {
-      const bool any_shape = mapping.named || mapping.columns == ByField<std::string>();
+      const bool any_shape = mapping.named || HasOnlySettings(mapping);
       return !has_ids(mapping) && (mapping.IsOfProfiles() ? !of_pairs : of_pairs || any_shape);
     });
     layout.given = partial != given.end();

@@ -81,7 +81,7 @@ class Finder {
     if (!found) {
       KITH_ASSIGN_OR_RETURN(found, ByHeader(" "));
     }
-    if (found && !found->given && RowsLieAbove(*found)) {
+    if (found && !IdsWereNamed(*found) && RowsLieAbove(*found)) {
       if (numbered_) return ByNumber(first_);
       return At(found->lines_above,
                 BadInput("this looks like the header, but the lines above it look like rows. {}",
@@ -123,6 +123,13 @@ class Finder {
                                           "Add header=true, or header=false if it is a row"));
   }
 
+  // Then the user has vouched for the header.
+  bool IdsWereNamed(const Layout& layout) const {
+    const Field id = layout.mapping.Has(kA) ? kA : kId;
+    return layout.given &&
+           std::ranges::any_of(given_, [&](const Mapping& mapping) { return mapping.Has(id); });
+  }
+
   // In a header that spaces separate, the ids come first, and spaces separate the next line too.
   bool IsSentence(const Layout& layout) const {
     if (const std::size_t next = layout.lines_above + 1;
@@ -132,8 +139,9 @@ class Finder {
     }
     const Field first = layout.mapping.Has(kA) ? kA : kId;
     const std::size_t start = layout.names.front().empty() ? 1 : 0;
-    return !layout.given && (layout.Find(layout.mapping.columns[first]) != start ||
-                             (first == kA && layout.Find(layout.mapping.columns[kB]) != start + 1));
+    return !IdsWereNamed(layout) &&
+           (layout.Find(layout.mapping.columns[first]) != start ||
+            (first == kA && layout.Find(layout.mapping.columns[kB]) != start + 1));
   }
 
   // A row with the ids `a` and `b`, or from Boise, ID, can pass for a header below a title.
@@ -178,7 +186,7 @@ class Finder {
   }
 
   absl::StatusOr<Layout> AsEdgeList() const {
-    if (role_ == FileRole::kHouseholds || (!given_.empty() && given_[0].named)) return NoHeader();
+    if (role_ == FileRole::kHouseholds || HasOwnColumns()) return NoHeader();
     for (const char separator : {',', ';', '|', ' ', '\t'}) {
       Cells cells = Split(head_[first_], separator);
       if (separator == ' ') std::erase(cells, "");
@@ -194,7 +202,8 @@ class Finder {
 
   absl::StatusOr<Layout> EdgeList(char separator, const Cells& first_row) const {
     Layout layout{.separator = separator, .lines_above = first_, .edge_list = true};
-    Mapping mapping;
+    const bool has_settings = !given_.empty() && HasOnlySettings(given_[0]);
+    Mapping mapping = has_settings ? given_[0] : Mapping();
     mapping.columns[kA] = "1";
     mapping.columns[kB] = "2";
     std::size_t width = Widest(first_, head_.size(), separator);
@@ -218,7 +227,7 @@ class Finder {
     }
     layout.names = Numbers(width);
     KITH_ASSIGN_OR_RETURN(layout, Bound(std::move(layout), mapping));
-    layout.given = false;
+    layout.given = has_settings;
     return layout;
   }
 
@@ -229,14 +238,17 @@ class Finder {
     return layout;
   }
 
+  bool HasOwnColumns() const {
+    return !given_.empty() && given_[0].named && !HasOnlySettings(given_[0]);
+  }
+
   absl::Status NoHeader() const {
     constexpr std::array kUsual = {"`a,b` for friendships, or `id` for profiles", "`a,b,time`",
                                    "`a,b`", "`id,household`"};
-    const bool mapped = !given_.empty() && given_[0].named;
     return At(
         first_ < head_.size() ? first_ : 0,
         BadInput("neither one JSON object a line, nor a table with a header that names {}. {}",
-                 mapped ? "what --columns does" : kUsual[static_cast<std::size_t>(role_)],
+                 HasOwnColumns() ? "what --columns does" : kUsual[static_cast<std::size_t>(role_)],
                  Advice()));
   }
 
