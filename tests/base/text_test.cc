@@ -42,8 +42,8 @@ TEST(Time, ReadsBackWhatStrftimeWrites) {
     const int minutes = dice.Chance(0.5) ? 0 : 15 * dice.Between(-48, 56);
     const std::string zone = minutes == 0 ? dice.Pick(std::array{"", "Z", " UTC", "+00"})
                                           : dice.Pick(std::array{"%Ez", " %Ez", "%z", " %z"});
-    const std::string text =
-        absl::FormatTime(date + dice.Pick(clocks) + zone, time, absl::FixedTimeZone(60 * minutes));
+    const std::string format = fmt::format("{}{}{}", date, dice.Pick(clocks), zone);
+    const std::string text = absl::FormatTime(format, time, absl::FixedTimeZone(60 * minutes));
     ASSERT_EQ(Read(text, date.starts_with("%m") ? DateOrder::kMonthFirst : DateOrder::kDayFirst),
               FormatTime(absl::ToChronoTime(time)))
         << text;

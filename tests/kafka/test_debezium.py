@@ -90,7 +90,7 @@ def tell_the_story(database, sites):
     database.play("update")
     expect(sites, 401, kind="relationship_declared", after="402", status_after="married")
     for site in sites:
-        wait_until(lambda s=site: s.table("households")["401"].get("housemates"))
+        wait_until(lambda s=site: s.table("households")["401"]["declared"])
     database.play("unfriend")
 
     database.play("cascade")
@@ -118,8 +118,13 @@ def tell_the_story(database, sites):
         stored = b"".join(path.read_bytes() for path in service.state.rglob("*") if path.is_file())
         assert b"secret" not in stored
 
-    sites[0].config.write_text(sites[0].config.read_text().replace('["city"]', '["email"]'))
+    site = sites[0]
+    site.config.write_text(site.config.read_text().replace("friend_id", "user_id"))
     assert "--accept-new-columns" in services[0].start().fails()
+    afresh = site.serve("--config", site.config, state="empty")
+    expect([site], 400, kind="pattern_changed", after="none", cause="model")
+    afresh.stop()
+    site.serve("--config", site.config, "--accept-new-columns").says("with 61 friendships")
 
 
 def test_from_the_records(broker, sites):
