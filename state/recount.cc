@@ -72,6 +72,7 @@ Circle RecountCircle(const FriendLists& lists, ProfileId ego, bool with_rows) {
 
 void RecountCircles(const FriendLists& lists, const ProfileSet& egos, std::uint32_t max_ego,
                     std::vector<Circle>& circles) {
+  if (egos.empty()) return;
   const UphillLists uphill(lists);
   ParallelFor(egos.size(), 16, [&](std::size_t index) {
     const ProfileId ego = egos[index];

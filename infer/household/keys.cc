@@ -9,9 +9,9 @@
 namespace kith {
 namespace {
 
-// How many profiles a stretch of numbers or dates should hold. There are two grids of them, half a
+// A stretch of numbers or dates holds this share of a crowd. There are two grids of them, half a
 // stretch apart, so that no close pair is split by a border.
-constexpr double kProfilesPerStretch = 8;
+constexpr double kStretch = 0.1;
 constexpr std::array kShifts = {0.0, 0.5};
 constexpr double kSquareKm = 0.1;
 constexpr std::size_t kCombinedValues = 3;
@@ -48,7 +48,8 @@ std::vector<std::uint64_t> BlockingKeys(const Scene& scene, ProfileId id,
   std::vector<std::uint64_t> keys;
   const auto add_stretches = [&](std::size_t c, std::uint64_t within, double profiles) {
     for (const double shift : kShifts) {
-      const double stretch = std::floor(cells[c].rank * profiles / kProfilesPerStretch + shift);
+      const double stretch =
+          std::floor(cells[c].rank * profiles / (kStretch * static_cast<double>(crowd)) + shift);
       keys.push_back(Key(c, within, shift > 0, static_cast<std::int64_t>(stretch)));
     }
   };

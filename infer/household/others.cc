@@ -82,10 +82,12 @@ struct Counter {
   // Random pairs would hardly ever overlap, so this walks two steps out from a sample of profiles.
   ByOverlap CountOverlaps() const {
     const FriendLists& lists = scene.lists;
-    const auto counted = [&](ProfileId id) {
-      return roster.Lists(id) && !scene.traits(id).blank() && lists.degree(id) > 0;
-    };
-    const auto everyone = static_cast<double>(std::ranges::count_if(people, counted));
+    ProfileSet among;
+    for (const ProfileId id : people) {
+      if (lists.degree(id) > 0) among.Insert(id);
+    }
+    const auto counted = [&](ProfileId id) { return among.contains(id); };
+    const auto everyone = static_cast<double>(among.size());
     ByOverlap counts{};
     Tally acquaintances;
     std::vector<std::uint32_t> common(lists.size());
@@ -104,8 +106,11 @@ struct Counter {
         ++counts[overlap.level()];
         if (overlap.closeness() == 1) distant.push_back(other);
       }
+      const std::size_t one_in = distant.size() / kAcquaintancesEach + 1;
+      std::erase_if(distant, [&](ProfileId other) {
+        return scene.population.name_hashes[other] % one_in != 0;
+      });
       scene.population.Shuffle(distant);
-      distant.resize(std::min(distant.size(), kAcquaintancesEach));
       for (const ProfileId other : distant)
         acquaintances.Add(roster.CompareCells(scene, id, other));
     }

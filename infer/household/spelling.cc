@@ -61,10 +61,15 @@ bool WithinOneSlip(std::span<const std::uint32_t> a, std::span<const std::uint32
   return std::max(ours, theirs) <= 1 || (ours == 2 && theirs == 2 && a[0] == b[1] && a[1] == b[0]);
 }
 
-// "st", "str" and "rd" do.
+// Such as "st", "ave" and "blvd".
+bool MayBeCutShort(absl::string_view word) {
+  return !IsDigit(word.front()) &&
+         (word.size() <= 3 ||
+          (word.size() == 4 && word.find_first_of("aeiou") == absl::string_view::npos));
+}
+
 bool Abbreviates(absl::string_view part, absl::string_view word) {
-  constexpr std::size_t kLongestAbbreviation = 4;
-  if (part.size() > kLongestAbbreviation || part.front() != word.front()) return false;
+  if (!MayBeCutShort(part) || part.front() != word.front()) return false;
   for (const char letter : word) {
     if (!part.empty() && part.front() == letter) part.remove_prefix(1);
   }
@@ -103,7 +108,10 @@ Sketch Sketch::Of(std::string_view text) {
     sketch.odd_letters ^= 1U << letter % 32;
     ++sketch.length;
   }
-  if (plain.find(' ') != std::string::npos) sketch.initials = initials >> 56 | 1;
+  sketch.initials = initials >> 57;
+  for (const absl::string_view word : absl::StrSplit(plain, ' ')) {
+    sketch.abbreviated |= word.size() < plain.size() && MayBeCutShort(word);
+  }
   return sketch;
 }
 

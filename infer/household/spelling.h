@@ -16,16 +16,19 @@ struct Sketch {
     if (digits != other.digits) return false;
     const int longer_by = std::abs(length - other.length);
     if (longer_by <= 1 && std::popcount(odd_letters ^ other.odd_letters) <= 2) return true;
-    if (initials == 0 || initials != other.initials) return false;
+    const Sketch& shorter = length < other.length ? *this : other;
+    if (initials != other.initials || !shorter.abbreviated) return false;
     // An abbreviation has few pairs of letters that its word lacks.
-    const std::uint64_t shorter = length < other.length ? letter_pairs : other.letter_pairs;
-    return longer_by > 0 && std::popcount(shorter & (letter_pairs ^ other.letter_pairs)) <= 4;
+
+    return longer_by > 0 &&
+           std::popcount(shorter.letter_pairs & (letter_pairs ^ other.letter_pairs)) <= 4;
   }
 
   std::uint64_t letter_pairs = 0;  // a bit for each, within words
   std::uint32_t odd_letters = 0;   // a bit for each that occurs an odd number of times
   std::uint16_t digits = 0;        // a hash of them in order
-  std::uint8_t initials = 0;       // a hash of them, or 0 for a single word
+  std::uint8_t initials : 7 = 0;   // a hash of them
+  bool abbreviated : 1 = false;    // it has several words, and one may be cut short
   std::uint8_t length = 0;         // in letters
 };
 
