@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(kith VERSION 0.1.0 LANGUAGES C CXX)
+project(kith VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Finds households, partners and patterns in a changing social graph")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,13 +27,13 @@ else()
 endif()
 add_link_options(LINKER:--as-needed)
 
-foreach(package absl CLI11 Eigen3 fmt GTest hwy RocksDB simdjson spdlog Spectra TBB tomlplusplus)
+foreach(package absl CLI11 Eigen3 fmt GTest hwy prometheus-cpp RocksDB simdjson spdlog Spectra TBB tomlplusplus)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(Protobuf REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(package rdkafka libsodium libutf8proc libxxhash xgboost)
+foreach(package cpp-httplib rdkafka libsodium libutf8proc libxxhash xgboost)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -43,6 +44,8 @@ add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+
+include(cmake/embed.cmake)
 
 # One library per folder. Each links only to those before it, which keeps the arrows one-way.
 function(kith_folder folder)
@@ -61,20 +64,19 @@ target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
 kith_folder(infer
   PUBLIC kith_state
   PRIVATE Eigen3::Eigen simdjson::simdjson Spectra::Spectra PkgConfig::xgboost)
-# The default model becomes a string in the program.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/partners.model)
-file(READ models/partners.model default_model)
-file(CONFIGURE OUTPUT embedded/partners.model.inc CONTENT [[R"model(@default_model@)model"]] @ONLY)
 target_include_directories(kith_infer PRIVATE ${CMAKE_BINARY_DIR}/embedded)
 kith_folder(stream
   PUBLIC kith_infer
   PRIVATE simdjson::simdjson PkgConfig::rdkafka ZLIB::ZLIB ${CSV_LIBRARY})
 target_compile_definitions(kith_stream PUBLIC KITH_VERSION="${PROJECT_VERSION}")
-kith_folder(study PUBLIC kith_stream PRIVATE Eigen3::Eigen simdjson::simdjson PkgConfig::xgboost)
+kith_folder(study PUBLIC kith_stream PRIVATE Eigen3::Eigen)
 
-file(GLOB app_sources CONFIGURE_DEPENDS app/*.cc)
+file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.cc)
 add_executable(kith ${app_sources})
-target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11 tomlplusplus::tomlplusplus)
+target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11 prometheus-cpp::core
+  tomlplusplus::tomlplusplus PkgConfig::cpp-httplib PkgConfig::libsodium)
+target_include_directories(kith PRIVATE ${CMAKE_BINARY_DIR}/embedded)
+include(cmake/package.cmake)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
 add_executable(kith_tests ${test_sources})

@@ -22,7 +22,8 @@ std::vector<Listing>& AllCommands() {
 }
 
 void DeclareThreads(Flags& flags) {
-  flags.Add("--threads", "N", "How many threads compute (default: one per core)",
+  flags.Add("--threads", "N",
+            "How many threads compute (default: one per core, within the cgroup's limit)",
             [](const std::string& text) {
               int threads = 0;
               if (!absl::SimpleAtoi(text, &threads) || threads < 1 || threads > kMaxThreads) {

@@ -1,6 +1,8 @@
 #include <map>
 
+#include "app/account.h"
 #include "app/command.h"
+#include "app/watch.h"
 #include "base/log.h"
 #include "base/timestamp.h"
 #include "stream/files/replay.h"
@@ -32,25 +34,6 @@ class TownJudge {
   std::map<std::string, const TownTruth::Resident*> residents_;
 };
 
-std::string Headline(const v1::Change& change) {
-  switch (change.kind()) {
-    case v1::Change::partner_found:
-      return fmt::format("{} seems to be with {}", change.id(), change.after());
-    case v1::Change::partner_changed:
-      return fmt::format("{} now seems to be with {}, not {}", change.id(), change.after(),
-                         change.before());
-    case v1::Change::partner_lost:
-      return fmt::format("{} no longer seems to be with {}", change.id(), change.before());
-    case v1::Change::household_joined:
-      return fmt::format("{} has joined a household", change.id());
-    case v1::Change::household_left:
-      return fmt::format("{} now lives alone", change.id());
-    default:
-      return fmt::format("{}'s circle went from {} to {}", change.id(), change.before(),
-                         change.after());
-  }
-}
-
 // The latest, with only a few changes of pattern, which outnumber all the rest.
 void PrintLatest(const std::vector<v1::Change>& changes, const TownJudge& judge) {
   std::vector<std::string> lines;
@@ -61,10 +44,8 @@ void PrintLatest(const std::vector<v1::Change>& changes, const TownJudge& judge)
     if (!right && patterns > lines.size() / 8) continue;
     patterns += right ? 0 : 1;
     const std::string mark = right ? (*right ? "right" : "wrong") : "";
-    lines.push_back(
-        fmt::format("{}  {:<5}  {}: {}",
-                    FormatTime(FromTimestamp(change->time()).value_or(Time())).substr(0, 10), mark,
-                    Headline(*change), change->reason()));
+    lines.push_back(fmt::format("{}  {:<5}  {}: {}", DateOf(*change), mark, Headline(*change),
+                                change->reason()));
   }
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) fmt::print("{}\n", *line);
 }
@@ -88,9 +69,17 @@ void PrintScore(const std::vector<v1::Change>& changes, const TownJudge& judge) 
 
 class DemoCommand final : public Command {
  public:
-  void Declare(Flags& flags) override { DeclareTown(flags, town_); }
+  void Declare(Flags& flags) override {
+    DeclareTown(flags, town_);
+    flags.Switch("--watch", watch_, "Follow the town on the dashboard, until Ctrl-C");
+    flags.Span("--pace", pace_, "With --watch, how long a day takes");
+    http_.Declare(
+        flags,
+        "With --watch, where the dashboard is (default 127.0.0.1:8080, or else a free port)");
+  }
 
   absl::Status Run() override {
+    if (watch_) return WatchTown(town_, pace_, http_);
     Replay replay({.spectrum = false}, {.every = std::chrono::days(1), .changes_after = kTownStart},
                   kTownStart);
     std::size_t events = 0;
@@ -113,6 +102,9 @@ class DemoCommand final : public Command {
 
  private:
   TownOptions town_;
+  bool watch_ = false;
+  Duration pace_ = std::chrono::seconds(2);
+  HttpOptions http_;
 };
 
 const Listed<DemoCommand> kListed(100, "demo", "Watch Kith follow a simulated town");

@@ -4,14 +4,13 @@
 
 #include "app/command.h"
 #include "app/tie_flags.h"
-#include "base/memory.h"
+#include "base/machine.h"
 #include "base/text.h"
+#include "infer/spectral/spectrum.h"
 #include "stream/engine/options.h"
 
 namespace kith {
 namespace {
-
-constexpr std::size_t kMaxEigenvectors = 2'000;
 
 void DeclareOnly(Flags& flags, EngineOptions& options) {
   const auto parse = [&options, first = true](const std::string& list) mutable {
@@ -55,7 +54,7 @@ void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
                "By how much a verdict must win to replace the last");
   flags.Number("--max-ego", options.max_ego, 1, kLargestMaxEgo,
                "Leave the dispersion of egos with more friends empty");
-  flags.Number("--eigenvectors", options.eigenvectors, 0, kMaxEigenvectors,
+  flags.Number("--eigenvectors", options.eigenvectors, 0, kMostEigenpairs,
                "How many eigenvectors to compute");
   flags.Switch("--opt-in", options.opt_in, "Withhold every profile until it consents");
   flags.Text("--model", "DIR", model,

@@ -11,6 +11,8 @@
 #include "app/command.h"
 #include "app/config_file.h"
 #include "base/log.h"
+#include "base/machine.h"
+#include "base/parallel.h"
 
 namespace kith {
 namespace {
@@ -23,7 +25,7 @@ void PrintUsage(std::FILE* stream) {
              "Usage: kith COMMAND [OPTIONS]\n\n");
   std::ranges::sort(AllCommands(), {}, &Listing::place);
   for (const Listing& command : AllCommands()) {
-    fmt::print(stream, "  {:<10}{}\n", command.name, command.summary);
+    fmt::print(stream, "  {:<12}{}\n", command.name, command.summary);
   }
   fmt::print(stream, "\nTry `kith demo`, or `kith COMMAND --help`.\n");
 }
@@ -120,6 +122,8 @@ absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
 }
 
 int Execute(const Listing& listing, Command& command, int argc, char** argv) {
+  // More threads than the quota would all be throttled together.
+  if (const auto cores = CpuLimit()) LimitThreads(*cores);
   Flags flags;
   command.Declare(flags);
   CLI::App app(std::string(listing.summary), fmt::format("kith {}", listing.name));

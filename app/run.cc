@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "infer/withheld.h"
 #include "stream/files/event_files.h"
-#include "stream/files/event_log.h"
 #include "stream/files/model_folder.h"
 #include "stream/files/pattern_files.h"
 #include "stream/files/pattern_history.h"
@@ -61,7 +60,7 @@ class RunCommand final : public Command {
     FindInteractions(engine_.tie_source, input_);
     KITH_RETURN_IF_ERROR(FollowPatterns());
     Replay& replay = replay_.emplace(engine_, options_, WallClock());
-    KITH_RETURN_IF_ERROR(Feed(replay));
+    KITH_RETURN_IF_ERROR(replay.Read(input_));
     replay.Finish();
 
     const State& state = replay.engine().state();
@@ -98,7 +97,8 @@ class RunCommand final : public Command {
     if (!engine_.patterns || (!options_.by_period() && group_by_.empty())) return absl::OkStatus();
     history_.emplace(engine_.models);
     options_.after_period = [this](const Engine& engine) {
-      history_->Record(engine, timed_ ? std::optional(engine.state().facts().now()) : std::nullopt);
+      history_->Record(
+          engine, replay_->timed() ? std::optional(engine.state().facts().now()) : std::nullopt);
     };
     return absl::OkStatus();
   }
@@ -112,19 +112,6 @@ class RunCommand final : public Command {
     return history_->WriteShares(state, group_by_, folder);
   }
 
-  absl::Status Feed(Replay& replay) {
-    const auto apply = [&](const Event& event) {
-      replay.Apply(event);
-      timed_ |= event.timed;
-    };
-    if (!options_.by_period()) return ReadEvents(input_, apply);
-    EventLog events;
-    KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { events.Add(event); }));
-    events.SortByStamp();
-    for (const Event& event : events) apply(event);
-    return absl::OkStatus();
-  }
-
   EventFiles input_;
   std::string out_, model_, group_by_;
   std::vector<Measure> measures_;
@@ -132,7 +119,6 @@ class RunCommand final : public Command {
   ReplayOptions options_;
   std::optional<Replay> replay_;
   std::optional<PatternHistory> history_;
-  bool timed_ = false;  // whether an event so far had a time of its own
 };
 
 const Listed<RunCommand> kListed(10, "run",

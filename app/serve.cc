@@ -4,8 +4,10 @@
 #include <absl/strings/str_split.h>
 
 #include "app/command.h"
+#include "app/http/server.h"
 #include "app/input_flags.h"
 #include "base/log.h"
+#include "stream/codec/encoder.h"
 #include "stream/files/model_folder.h"
 #include "stream/kafka/kafka.h"
 #include "stream/service/replica.h"
@@ -17,10 +19,14 @@ using namespace std::chrono_literals;
 
 constexpr std::uint32_t kMaxShards = 1024;
 constexpr Duration kModelCheckInterval = 1s;
+constexpr Duration kFollowPause = 2s;
 
 absl::Status ParseShard(const std::string& text, Shard& shard) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
-  const bool valid = absl::SimpleAtoi(parts.first, &shard.index) &&
+  // A pod of a StatefulSet has a name like kith-2.
+  const std::size_t dash = parts.first.rfind('-');
+  const std::string ordinal = parts.first.substr(dash == 0 ? 0 : dash + 1);
+  const bool valid = absl::SimpleAtoi(ordinal, &shard.index) &&
                      absl::SimpleAtoi(parts.second, &shard.count) && shard.index < shard.count &&
                      shard.count <= kMaxShards;
   return valid ? absl::OkStatus()
@@ -36,7 +42,8 @@ class ServeCommand final : public Command {
     DeclareInputTopics(flags, topics_.inputs);
     DeclareColumns(flags, options_.input.mappings);
     flags.Text("--prefix", "NAME", topics_.prefix, "What the names of Kith's topics start with");
-    flags.Add("--shard", "I/N", "Be replica I of N (default 0/1)",
+    flags.Add("--shard", "I/N",
+              "Be replica I of N (default 0/1). I may be a pod's name, such as kith-2",
               [&](const std::string& text) { return ParseShard(text, options_.engine.shard); });
     flags.Choice("--output-format", options_.json, {{"protobuf", false}, {"json", true}},
                  "The form of published values (default protobuf)");
@@ -54,6 +61,11 @@ class ServeCommand final : public Command {
                  "Start on an input whose beginning has expired");
     flags.Switch("--accept-new-columns", options_.input.accept_new_columns,
                  "Keep the facts that were read under other --columns");
+    http_.Declare(flags,
+                  "Serve the API, the dashboard, metrics and probes here, such as 127.0.0.1:8080");
+    flags.Choice("--log-format", log_style_,
+                 {{"text", LogStyle::kService}, {"json", LogStyle::kJson}},
+                 "The form of log lines (default text)");
     flags.Finally([&] { return SettleInputTopics(options_.input.mappings, topics_.inputs); });
   }
 
@@ -62,7 +74,7 @@ class ServeCommand final : public Command {
       return WrongCall("--only: features and subgraphs are files, which `kith run` writes");
     }
     const std::atomic<bool>& stop = CatchStopSignals();
-    SetLogStyle(LogStyle::kService);
+    SetLogStyle(log_style_);
     kafka_.stop = &stop;
     topics_.json = options_.json;
     topics_.shard = options_.engine.shard.index;
@@ -71,6 +83,7 @@ class ServeCommand final : public Command {
     if (!model_.empty()) {
       KITH_ASSIGN_OR_RETURN(options_.engine.models, models.LoadLive());
     }
+    if (http_.address) KITH_RETURN_IF_ERROR(OpenHttp(*http_.address));  // first, for the probes
     KITH_ASSIGN_OR_RETURN(broker_, ConnectToKafka(kafka_, topics_));
     KITH_ASSIGN_OR_RETURN(disk_, OpenDisk(state_));
     const auto background = [](std::function<void()> job) { std::thread(std::move(job)).detach(); };
@@ -79,9 +92,11 @@ class ServeCommand final : public Command {
 
     while (!stop) {
       if (!model_.empty()) FollowModel(models, replica);
-      const absl::StatusOr<Duration> pause = replica.Turn(WallClock());
+      const absl::StatusOr<Duration> pause =
+          replica.Turn(WallClock(), api_ && api_->desk().asked_lately());
       if (absl::IsCancelled(pause.status())) break;
       KITH_RETURN_IF_ERROR(pause.status());
+      if (api_) Attend(*api_, replica);
       std::this_thread::sleep_for(*pause);
     }
     KITH_RETURN_IF_ERROR(replica.Stop());
@@ -90,6 +105,39 @@ class ServeCommand final : public Command {
   }
 
  private:
+  absl::Status OpenHttp(const HttpAddress& wanted) {
+    Api& api = api_.emplace();
+    api.desk().Attend(nullptr, {.shard = options_.engine.shard}, true);
+    KITH_ASSIGN_OR_RETURN(const HttpAddress address, StartHttpServer(wanted, http_.token, api));
+    Log("listening on {}", address.Url());
+    return absl::OkStatus();
+  }
+
+  void Attend(Api& api, Replica& replica) {
+    api.desk().Attend(replica.live() ? &replica.engine() : nullptr, replica.Examine(WallClock()),
+                      replica.idle());
+    if (replica.ready() && !std::exchange(follows_changes_, true))
+      std::thread([&] { FollowChanges(api.changes()); }).detach();
+  }
+
+  // From the topic, so that each replica has the committed changes of all, also after a restart.
+  void FollowChanges(ChangeLog& log) const {
+    const auto add = [&](const Fetched& record) {
+      if (v1::Change change; record.value && Parse(*record.value, change)) {
+        log.Add({record.timestamp_ms, static_cast<std::int64_t>(record.partition), record.offset},
+                std::move(change));
+      }
+      return absl::OkStatus();
+    };
+    for (std::string last_trouble; !*kafka_.stop; std::this_thread::sleep_for(kFollowPause)) {
+      const absl::Status status = FollowTopic(
+          kafka_, topics_.prefix + "." + NameOf(Topic::kChanges), ChangeLog::kCapacity, add);
+      if (!*kafka_.stop && std::exchange(last_trouble, MessageOf(status)) != MessageOf(status)) {
+        Warn("the API's changes are behind: {}", last_trouble);
+      }
+    }
+  }
+
   void FollowModel(ModelFolder& models, Replica& replica) {
     if (WallClock() < next_model_check_) return;
     next_model_check_ = WallClock() + kModelCheckInterval;
@@ -110,6 +158,10 @@ class ServeCommand final : public Command {
   std::unique_ptr<Broker> broker_;
   std::unique_ptr<Disk> disk_;
   std::optional<Replica> replica_;
+  LogStyle log_style_ = LogStyle::kService;
+  HttpOptions http_;
+  std::optional<Api> api_;
+  bool follows_changes_ = false;
 };
 
 const Listed<ServeCommand> kListed(

@@ -2,16 +2,23 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+
+#include "base/text.h"
 
 namespace kith {
 namespace {
 
 constexpr const char* kCommandPattern = "kith: %v";
 constexpr const char* kServicePattern = "%Y-%m-%dT%H:%M:%S.%eZ %l: %v";
+constexpr const char* kJsonPattern =
+    R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})";
+
+std::atomic<bool> json = false;
 
 spdlog::logger& Logger() {
   static spdlog::logger logger = [] {
@@ -25,14 +32,16 @@ spdlog::logger& Logger() {
 }  // namespace
 
 void SetLogStyle(LogStyle style) {
-  Logger().set_pattern(style == LogStyle::kService ? kServicePattern : kCommandPattern,
-                       spdlog::pattern_time_type::utc);
+  json = style == LogStyle::kJson;
+  const char* const plain = style == LogStyle::kService ? kServicePattern : kCommandPattern;
+  Logger().set_pattern(json ? kJsonPattern : plain, spdlog::pattern_time_type::utc);
   Logger().set_level(style == LogStyle::kSilent ? spdlog::level::off : spdlog::level::info);
 }
 
 void LogLine(bool warning, std::string_view line) {
   ShowProgress("");
-  Logger().log(warning ? spdlog::level::warn : spdlog::level::info, line);
+  Logger().log(warning ? spdlog::level::warn : spdlog::level::info,
+               json ? AsJson(line) : std::string(line));
 }
 
 void ShowProgress(std::string_view text) {

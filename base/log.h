@@ -11,6 +11,7 @@ namespace kith {
 enum class LogStyle {
   kCommand,  // bare lines; the default
   kService,  // with a time and a level
+  kJson,     // the same, as one object a line
   kSilent,
 };
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tools.rig import SHARED
 
-BENCHMARKS = ["ties", "service", "partners", "households", "spectrum", "patterns", "inputs"]
+BENCHMARKS = ["ties", "service", "partners", "households", "spectrum", "patterns", "inputs", "api"]
 
 
 def main() -> None:

@@ -5,8 +5,8 @@ import json
 import os
 import signal
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from confluent_kafka import Consumer, TopicPartition
@@ -16,6 +16,8 @@ from tools.rig import KITH, ROOT, Broker, Service, kith, wait_until
 
 LIVE_EVENTS_PER_SECOND = 10_000
 CHURN_PASSES = 41  # over the last tenth, adding and removing it in turn
+
+Load = Callable[[Service], AbstractContextManager[object]]
 
 
 class Bench:
@@ -94,12 +96,13 @@ class Bench:
         self.check_published(prefix)
         return run, first, *restarts
 
-    def throughput(self, program: str) -> float:
+    def throughput(
+        self, program: str, *options: object, beside: Load = lambda _: nullcontext()
+    ) -> float:
         """Events a second, from a backlog to the last committed verdict."""
         prefix = self.new_feed(self.history_file)
         events = CHURN_PASSES * len(self.tenth)
-        with self.serve(prefix, program=program) as service:
-            service.ready()
+        with self.serve(prefix, *options, program=program) as service, beside(service.ready()):
             time.sleep(2)  # for the store to take the history
             service.process.send_signal(signal.SIGSTOP)
             self.send(prefix, self.churn_file)

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // Each write deletes the marker of the one before it, and leaves its own. Two markers show a write
 // lost in between, as when a backup reads the logs while the service retires one.
 constexpr char kMarker = '~';
-constexpr int kBackupAttempts = 10;
+constexpr int kReadAttempts = 10;
 constexpr std::uint64_t kShortLogBytes = 8 << 20;
 
 std::string Marker(std::uint64_t number) { return kMarker + std::to_string(number); }
@@ -110,6 +110,14 @@ class RocksDisk final : public Disk {
     return absl::OkStatus();
   }
 
+  absl::Status OpenToRead() {
+    rocksdb::DB* db = nullptr;
+    KITH_RETURN_IF_ERROR(
+        Explain(rocksdb::DB::OpenForReadOnly(StoreOptions(), folder_, &db), folder_));
+    db_.reset(db);
+    return absl::OkStatus();
+  }
+
   absl::Status Write(absl::FunctionRef<void(Put)> fill, bool sync) override {
     rocksdb::WriteBatch batch;
     fill([&](std::string_view key, std::optional<std::string_view> value) {
@@ -176,19 +184,14 @@ class RocksDisk final : public Disk {
   std::uint64_t marker_ = 0;
 };
 
-absl::Status CopyEntries(const fs::path& folder, const fs::path& file) {
-  const rocksdb::Options options = StoreOptions();
-  rocksdb::DB* opened = nullptr;
-  KITH_RETURN_IF_ERROR(Explain(rocksdb::DB::OpenForReadOnly(options, folder, &opened), folder));
-  const std::unique_ptr<rocksdb::DB> db(opened);
-
-  rocksdb::SstFileWriter writer({}, options);
+absl::Status CopyEntries(Disk& disk, const fs::path& file) {
+  rocksdb::SstFileWriter writer({}, StoreOptions());
   KITH_RETURN_IF_ERROR(Explain(writer.Open(file), file));
   fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
   const auto copy = [&](std::string_view key, std::string_view value) {
     return Explain(writer.Put(key, value), file);
   };
-  KITH_RETURN_IF_ERROR(ScanEntries(db->NewIterator(ReadOnce()), folder, copy).status());
+  KITH_RETURN_IF_ERROR(disk.Scan(copy));
   return Explain(writer.Finish(), file);
 }
 
@@ -200,20 +203,24 @@ absl::StatusOr<std::unique_ptr<Disk>> OpenDisk(const fs::path& folder) {
   return disk;
 }
 
-absl::Status BackUpDisk(const fs::path& folder, const fs::path& file) {
-  std::error_code error;
-  if (!fs::exists(folder / "CURRENT", error)) {
+absl::Status ReadDisk(const fs::path& folder, absl::FunctionRef<absl::Status(Disk&)> read) {
+  if (std::error_code error; !fs::exists(folder / "CURRENT", error)) {
     return Failure("{} is not a state folder", folder.string());
   }
+  // A running service may retire a file between our listing and our opening it.
+  for (int attempt = 1;; ++attempt) {
+    RocksDisk disk(folder);
+    absl::Status status = disk.OpenToRead();
+    if (status.ok()) status = read(disk);
+    if (status.ok() || attempt == kReadAttempts) return status;
+  }
+}
+
+absl::Status BackUpDisk(const fs::path& folder, const fs::path& file) {
+  std::error_code error;
   const fs::path partial = file.string() + ".partial";
   const absl::Cleanup tidy = [&] { fs::remove(partial, error); };
-  absl::Status status;
-  // A running service may retire a file between our listing and our opening it.
-  for (int attempt = 0; attempt < kBackupAttempts; ++attempt) {
-    status = CopyEntries(folder, partial);
-    if (status.ok()) break;
-  }
-  KITH_RETURN_IF_ERROR(status);
+  KITH_RETURN_IF_ERROR(ReadDisk(folder, [&](Disk& disk) { return CopyEntries(disk, partial); }));
   fs::rename(partial, file, error);
   return error ? Failure("cannot write {}: {}", file.string(), error.message()) : absl::OkStatus();
 }

@@ -34,6 +34,11 @@ class Disk {
 // RocksDB in `folder`, which is created if need be. Fails if another process has it open.
 absl::StatusOr<std::unique_ptr<Disk>> OpenDisk(const std::filesystem::path& folder);
 
+// Lets `read` scan the folder's entries as of one moment, while a service may be writing. If that
+// fails, it may be called again.
+absl::Status ReadDisk(const std::filesystem::path& folder,
+                      absl::FunctionRef<absl::Status(Disk&)> read);
+
 // Copies the folder's entries as of one moment into one file, while a service may be writing.
 absl::Status BackUpDisk(const std::filesystem::path& folder, const std::filesystem::path& file);
 

@@ -130,6 +130,7 @@ void Facts::ApplyPair(const Event& event) {
     return;
   }
   // Mention both ends even if one is erased, as would have happened in another order of arrival.
+  names_.Prefetch(event.other);
   const ProfileId a = Mention(event.id);
   const ProfileId b = Mention(event.other);
   if (a == kNobody || b == kNobody) return;

@@ -80,6 +80,10 @@ class Facts {
 
   const Names& names() const { return names_; }
   const Profile& profile(ProfileId id) const;
+  // By PairKey(), as of the last Flush(). Some may be of an erased profile.
+  const absl::flat_hash_map<std::uint64_t, FriendshipFact>& friendships() const {
+    return friendships_;
+  }
   const Interactions& interactions() const { return interactions_; }
   Interactions& mutable_interactions() { return interactions_; }
   // The greatest explicit event time, or today's date until there is one.

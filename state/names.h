@@ -28,6 +28,10 @@ class Names {
 
   // The profile's number, a new one if need be; kNobody if that id was erased.
   ProfileId Intern(std::string_view name);
+  // Starts loading what Intern() will need.
+  void Prefetch(std::string_view name) const {
+    numbers_.prefetch(absl::string_view(name.data(), name.size()));
+  }
   // kNobody if the id is unknown or erased.
   ProfileId Find(std::string_view name) const;
 
@@ -42,6 +46,7 @@ class Names {
   bool Exists(ProfileId id) const { return id < names_.size() && !names_[id].empty(); }
   // One more than the greatest number.
   ProfileId size() const { return static_cast<ProfileId>(names_.size()); }
+  std::size_t live() const { return numbers_.size(); }
   std::size_t erased() const { return erased_.size(); }
 
   // Every profile that exists, bytewise by id.

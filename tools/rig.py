@@ -1,7 +1,9 @@
 """Runs Kith, and a real Kafka broker on loopback, for the tests and the benchmarks."""
 
+import http.client
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -92,6 +94,38 @@ class Broker:
         return {key: value for key, value in last.items() if value is not None}
 
 
+class Http:
+    """A client of one Kith's API."""
+
+    def __init__(self, url: str, token: str = "") -> None:
+        self.url = url
+        self.port = int(url.rsplit(":", 1)[1])
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def open(self, path: str, method: str = "GET", **headers: str) -> http.client.HTTPResponse:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
+        dashed = {name.replace("_", "-"): value for name, value in headers.items()}
+        connection.request(method, path, headers=self.headers | {"Connection": "close"} | dashed)
+        return connection.getresponse()
+
+    def text(self, path: str, status: int = 200, method: str = "GET", **headers: str) -> str:
+        with self.open(path, method, **headers) as response:
+            body = response.read().decode()
+        assert response.status == status, f"{path} gave {response.status}: {body[:200]}"
+        return body
+
+    def json(self, path: str, status: int = 200) -> Any:
+        return json.loads(self.text(path, status))
+
+    def status(self, path: str) -> int:
+        with self.open(path) as response:
+            return response.status
+
+    def metrics(self) -> dict[str, float]:
+        lines = (line.rsplit(" ", 1) for line in self.text("/metrics").splitlines())
+        return {name: float(value) for name, value in lines if not name.startswith("#")}
+
+
 class Service:
     """One `kith serve` process."""
 
@@ -125,6 +159,11 @@ class Service:
 
     def ready(self) -> "Service":
         return self.says("ready, with")
+
+    def http(self, token: str = "") -> Http:
+        """It must have been given --http."""
+        self.says("listening on")
+        return Http(re.findall(r"listening on (http://[\d.]+:\d+)", self.log())[0], token)
 
     def stop(self) -> "Service":
         self.process.send_signal(signal.SIGTERM)

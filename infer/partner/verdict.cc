@@ -75,6 +75,9 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
   if (verdict.verdict == Kind::unsure) return {"no friend stands out on both sides"};
 
   const Slot slot = state.graph().lists().Find(ego, verdict.candidate);
+  // A published verdict can be older than the graph.
+  if (slot == kNoSlot || state.graph().TooLarge(ego))
+    return {"the circle has changed since this verdict"};
   const Circle& circle = state.graph().circle(ego);
   PartnerReasons reasons{.sentence = "", .groups = GroupsBridged(circle, slot)};
   reasons.sentence = fmt::format("common friends: {}; separate groups among those: {}",
@@ -85,10 +88,10 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
   }
   reasons.groups.resize(std::min(reasons.groups.size(), kMaxGroups));
   // The lead over someone who is withheld would tell of that tie.
-  if (verdict.runner_up != kNobody) {
-    reasons.lead =
-        rankings[ego].Find(verdict.candidate)->share - rankings[ego].Find(verdict.runner_up)->share;
-  }
+  const Candidate* const first = rankings[ego].Find(verdict.candidate);
+  const Candidate* const second =
+      verdict.runner_up == kNobody ? nullptr : rankings[ego].Find(verdict.runner_up);
+  if (first && second) reasons.lead = first->share - second->share;
   return reasons;
 }
 

@@ -58,6 +58,7 @@ class Engine {
   // The facts that have changed since the last snapshot, as a share of all.
   double drift() const;
 
+  const EngineOptions& options() const { return options_; }
   const State& state() const { return state_; }
   Facts& mutable_facts() { return state_.mutable_facts(); }
 

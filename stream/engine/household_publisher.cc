@@ -12,6 +12,15 @@ namespace {
 
 constexpr std::size_t kMaxNamedHousemates = 20;
 
+Housemates NamedHousemates(ProfileId id, const Housemates& members) {
+  Housemates named;
+  for (auto other = members.begin(); other != members.end() && named.size() < kMaxNamedHousemates;
+       ++other) {
+    if (*other != id) named.push_back(*other);
+  }
+  return named;
+}
+
 template <class Key>
 void Unlist(absl::flat_hash_map<Key, std::vector<ProfileId>>& lists, const Key& key, ProfileId id) {
   const auto list = lists.find(key);
@@ -34,6 +43,37 @@ HouseholdPublisher::HouseholdPublisher(const State& state, const EngineOptions& 
 std::optional<HouseholdPublisher::Verdict> HouseholdPublisher::operator[](ProfileId id) const {
   if (entries_[id].household == 0) return std::nullopt;
   return Verdict{Spelt(entries_[id].household), entries_[id].probability};
+}
+
+Housemates HouseholdPublisher::MembersOf(HouseholdId household) const {
+  const auto found = members_.find(household);
+  Housemates members = found == members_.end() ? Housemates() : found->second;
+  std::erase_if(members, [&](ProfileId id) { return !facts().Consents(id); });
+  state().names().Sort(members);
+  return members;
+}
+
+std::optional<v1::HouseholdVerdict> HouseholdPublisher::Describe(ProfileId id) const {
+  if (entries_[id].household == 0 || !facts().Consents(id)) return std::nullopt;
+  return Describe(id, MembersOf(entries_[id].household));
+}
+
+v1::HouseholdVerdict HouseholdPublisher::Describe(ProfileId id, const Housemates& members) const {
+  const Entry& entry = entries_[id];
+  const Housemates housemates = NamedHousemates(id, members);
+  v1::HouseholdVerdict record;
+  record.set_id(NameOf(id));
+  record.set_household(Spelt(entry.household));
+  record.set_probability(entry.probability);
+  record.set_declared(entry.declared);
+  for (const ProfileId other : housemates) record.add_housemates(NameOf(other));
+  if (entry.declared || !Ready()) return record;
+  for (const auto& [feature, weight] : EvidenceFor(links_, id, housemates)) {
+    auto* added = record.add_evidence();
+    added->set_feature(feature);
+    added->set_weight(weight);
+  }
+  return record;
 }
 
 void HouseholdPublisher::NoticeFit() {
@@ -240,11 +280,7 @@ bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt
 }
 
 void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt) {
-  Group housemates;
-  for (auto other = group.begin(); other != group.end() && housemates.size() < kMaxNamedHousemates;
-       ++other) {
-    if (*other != id) housemates.push_back(*other);
-  }
+  const Group housemates = NamedHousemates(id, group);
   Entry& entry = entries_[id];
   const Entry before = entry;
   entry.household = household;
@@ -260,21 +296,8 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
   }
 
   entry.published_probability = entry.probability;
-  const auto evidence = [&] {
-    return entry.declared ? std::vector<Evidence>() : EvidenceFor(links_, id, housemates);
-  };
-  if (auto* record = Put<v1::HouseholdVerdict>(NameOf(id), before.household != 0)) {
-    record->set_id(NameOf(id));
-    record->set_household(Spelt(household));
-    record->set_probability(entry.probability);
-    record->set_declared(entry.declared);
-    for (const ProfileId other : housemates) record->add_housemates(NameOf(other));
-    for (const auto& [feature, weight] : evidence()) {
-      auto* added = record->add_evidence();
-      added->set_feature(feature);
-      added->set_weight(weight);
-    }
-  }
+  if (auto* record = Put<v1::HouseholdVerdict>(NameOf(id), before.household != 0))
+    *record = Describe(id, group);
 
   const bool alone = housemates.empty();
   if (household == before.household || before.lost_someone_withheld ||
@@ -286,7 +309,7 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
     change->set_before(Spelt(before.household));
     change->set_after(Spelt(household));
     change->set_probability(entry.probability);
-    change->set_reason(entry.declared ? "declared" : Summary(evidence()));
+    change->set_reason(entry.declared ? "declared" : Summary(EvidenceFor(links_, id, housemates)));
     if (entry.declared || before.declared) change->set_cause(v1::Change::declared);
   }
 }

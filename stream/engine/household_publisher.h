@@ -25,6 +25,12 @@ class HouseholdPublisher final : public Publisher {
   std::optional<Verdict> operator[](ProfileId id) const;
   std::uint64_t made() const { return made_; }
 
+  // These give what is published, without anyone who has been withheld since, and with the evidence
+  // as it is now. Members are bytewise by id.
+  Housemates MembersOf(HouseholdId household) const;
+  std::optional<v1::HouseholdVerdict> Describe(ProfileId id) const;
+  v1::HouseholdVerdict Describe(ProfileId id, const Housemates& members) const;
+
   // The links have a new fit.
   void NoticeFit();
 

@@ -50,8 +50,8 @@ std::string EngineOptions::Settings() const {
   return settings;
 }
 
-bool Shard::Owns(std::string_view id) const {
-  return count == 1 || (Murmur2(id) & 0x7fffffff) % count == index;
+std::uint32_t Shard::OwnerOf(std::string_view id) const {
+  return count == 1 ? 0 : (Murmur2(id) & 0x7fffffff) % count;
 }
 
 }  // namespace kith

@@ -17,7 +17,8 @@ struct Shard {
   std::uint32_t index = 0, count = 1;
 
   // Divides ids as Java's Kafka client divides keys among partitions.
-  bool Owns(std::string_view id) const;
+  std::uint32_t OwnerOf(std::string_view id) const;
+  bool Owns(std::string_view id) const { return OwnerOf(id) == index; }
   // Households, the fit and rejections belong to one replica.
   bool HasGlobalJobs() const { return index == 0; }
 };

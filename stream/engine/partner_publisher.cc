@@ -160,23 +160,40 @@ void PartnerPublisher::Write(ProfileId id, const std::optional<PartnerVerdict>& 
   }
 
   entry.published_probability = after->probability;
-  auto* record = Put<v1::PartnerVerdict>(NameOf(id), before.has_value());
-  if (!record) return;
-  const PartnerReasons reasons = Explain(state(), rankings_, id, *after);
-  record->set_ego(NameOf(id));
-  record->set_candidate(NameOf(after->named()));
-  record->set_probability(after->probability);
-  record->set_verdict(after->verdict);
-  record->set_status(after->status);
-  record->set_reason(reasons.sentence);
-  record->set_runner_up(NameOf(after->runner_up));
-  if (reasons.lead) record->set_lead(*reasons.lead);
-  record->mutable_groups_bridged()->Add(reasons.groups.begin(), reasons.groups.end());
-  if (!watch) return;
-  record->mutable_watch()->set_ranks_first(watch->first);
-  *record->mutable_watch()->mutable_since() = ToTimestamp(watch->since);
-  record->mutable_watch()->set_established(watch->established);
-  record->mutable_watch()->set_at_risk(watch->at_risk);
+  if (auto* record = Put<v1::PartnerVerdict>(NameOf(id), before.has_value()))
+    Fill(id, *after, *record);
+}
+
+std::optional<v1::PartnerVerdict> PartnerPublisher::Describe(ProfileId id) const {
+  std::optional<PartnerVerdict> verdict = entries_[id].verdict;
+  if (!verdict || !MayHavePartnerVerdict(facts(), id)) return std::nullopt;
+  if (!MayHavePartnerVerdict(facts(), verdict->runner_up)) verdict->runner_up = kNobody;
+  if (verdict->named() != kNobody && !MayHavePartnerVerdict(facts(), verdict->named())) {
+    verdict = {Kind::unsure, verdict->status};
+  }
+  v1::PartnerVerdict record;
+  Fill(id, *verdict, record);
+  return record;
+}
+
+void PartnerPublisher::Fill(ProfileId id, const PartnerVerdict& verdict,
+                            v1::PartnerVerdict& record) const {
+  const PartnerReasons reasons = Explain(state(), rankings_, id, verdict);
+  record.set_ego(NameOf(id));
+  record.set_candidate(NameOf(verdict.named()));
+  record.set_probability(verdict.probability);
+  record.set_verdict(verdict.verdict);
+  record.set_status(verdict.status);
+  record.set_reason(reasons.sentence);
+  record.set_runner_up(NameOf(verdict.runner_up));
+  if (reasons.lead) record.set_lead(*reasons.lead);
+  record.mutable_groups_bridged()->Add(reasons.groups.begin(), reasons.groups.end());
+  const std::optional<RankWatch>& watch = entries_[id].watch;
+  if (!watch || verdict.verdict != Kind::declared) return;
+  record.mutable_watch()->set_ranks_first(watch->first);
+  *record.mutable_watch()->mutable_since() = ToTimestamp(watch->since);
+  record.mutable_watch()->set_established(watch->established);
+  record.mutable_watch()->set_at_risk(watch->at_risk);
 }
 
 }  // namespace kith

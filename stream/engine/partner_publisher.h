@@ -20,6 +20,10 @@ class PartnerPublisher final : public Publisher {
     return entries_[id].verdict;
   }
 
+  // The published verdict with its reasons as they are now, and without anyone who has been
+  // withheld since.
+  std::optional<v1::PartnerVerdict> Describe(ProfileId id) const;
+
   // Recheck() everyone next.
   void Adopt(std::shared_ptr<const PartnerModel> model) { rankings_.Adopt(std::move(model)); }
 
@@ -45,6 +49,7 @@ class PartnerPublisher final : public Publisher {
   void DependOn(ProfileId ego, ProfileId other);
   void Write(ProfileId id, const std::optional<PartnerVerdict>& after,
              const std::optional<RankWatch>& watch);
+  void Fill(ProfileId id, const PartnerVerdict& verdict, v1::PartnerVerdict& record) const;
 
   bool watches_;
   Rankings rankings_;

@@ -1,6 +1,9 @@
 #include "stream/files/replay.h"
 
 #include "base/log.h"
+#include "stream/engine/privacy.h"
+#include "stream/files/event_files.h"
+#include "stream/files/event_log.h"
 
 namespace kith {
 
@@ -20,10 +23,21 @@ void Replay::Apply(const Event& event) {
   }
 }
 
+absl::Status Replay::Read(const EventFiles& input) {
+  if (!options_.by_period()) return ReadEvents(input, [&](const Event& event) { Apply(event); });
+  EventLog events;
+  KITH_RETURN_IF_ERROR(ReadEvents(input, [&](const Event& event) { events.Add(event); }));
+  events.SortByStamp();
+  for (const Event& event : events) Apply(event);
+  return absl::OkStatus();
+}
+
 void Replay::Finish() {
   ShowProgress("counting");
   EndPeriod(true);
-  std::erase_if(changes_, [&](const v1::Change& change) { return !MayBeShown(change); });
+  std::erase_if(changes_, [&](const v1::Change& change) {
+    return !MayBeShown(engine_.state().facts(), change);
+  });
 }
 
 void Replay::EndPeriod(bool last) {
@@ -54,17 +68,6 @@ void Replay::Publish() {
        engine_.Publish({.clock = today_, .announce = news, .verdicts = false})) {
     changes_.push_back(std::move(static_cast<v1::Change&>(*output.value)));
   }
-}
-
-bool Replay::MayBeShown(const v1::Change& change) const {
-  const Facts& facts = engine_.state().facts();
-  if (change.kind() >= v1::Change::household_joined) {
-    return facts.Consents(facts.names().Find(change.id()));
-  }
-  return std::ranges::all_of(
-      std::array{&change.id(), &change.before(), &change.after()}, [&](const std::string* name) {
-        return name->empty() || MayHavePartnerVerdict(facts, facts.names().Find(*name));
-      });
 }
 
 }  // namespace kith

@@ -9,6 +9,8 @@
 
 namespace kith {
 
+struct EventFiles;
+
 struct ReplayOptions {
   std::size_t batch = 0;  // events per step; 0 leaves that to the engine
   // If not 0, verdicts are judged at the end of each such period of event time, and changes are
@@ -26,19 +28,23 @@ class Replay {
       : engine_(engine, today), options_(options), today_(today) {}
 
   void Apply(const Event& event);
+  // Applies all their events, in the order that the options need.
+  absl::Status Read(const EventFiles& input);
   // Counts, fits and judges for the last time.
   void Finish();
 
-  // These are for after Finish().
+  // Whether any event so far had a time of its own, where there are periods.
+  bool timed() const { return period_end_.has_value(); }
+
+  // These are for after Finish(), or after a period.
   const Engine& engine() const { return engine_; }
   const absl::StatusOr<std::vector<Eigenpair>>& spectrum() const { return spectrum_; }
-  // Without those that name a profile that has since been erased or withheld.
+  // After Finish(), without those that name a profile that has since been erased or withheld.
   const std::vector<v1::Change>& changes() const { return changes_; }
 
  private:
   void EndPeriod(bool last);
   void Publish();
-  bool MayBeShown(const v1::Change& change) const;
 
   Engine engine_;
   ReplayOptions options_;

@@ -30,4 +30,8 @@ absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
 absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, bool to_end,
                        Broker::Visit visit);
 
+// The same until the process stops, starting some `last` offsets before the end.
+absl::Status FollowTopic(const KafkaSettings& kafka, const std::string& topic, std::int64_t last,
+                         Broker::Visit visit);
+
 }  // namespace kith

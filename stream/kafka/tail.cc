@@ -3,28 +3,41 @@
 #include "stream/kafka/kafka.h"
 
 namespace kith {
+namespace {
 
-absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, bool to_end,
-                       Broker::Visit visit) {
+constexpr std::int64_t kAll = std::numeric_limits<std::int64_t>::max();
+
+absl::Status Read(const KafkaSettings& kafka, const std::string& topic, bool to_end,
+                  std::int64_t last, Broker::Visit visit) {
   constexpr int kFetchWaitMs = 50;
   KITH_ASSIGN_OR_RETURN(const auto admin, NewAdmin(kafka));
   KITH_ASSIGN_OR_RETURN(const auto topics, admin->Topics({topic}, kFirstContact));
   if (topics.empty()) return Failure("the topic {} does not exist", topic);
   KITH_ASSIGN_OR_RETURN(const Extents extents, admin->ExtentsOf(topics));
   KITH_ASSIGN_OR_RETURN(Consumer consumer, Consumer::Create(kafka, "kith-tail", kFetchWaitMs));
-  const auto numbered = [&](Fetched record) {
-    record.partition = consumer.partition(record.partition).index;
-    return visit(record);
-  };
-  if (to_end) return consumer.ReadAll(extents, numbered);
+  if (to_end) return consumer.ReadAll(extents, visit);
 
   Offsets starts;
-  for (const auto& [partition, extent] : extents) starts[partition] = extent.first;
+  for (const auto& [partition, extent] : extents) {
+    starts[partition] = std::max(extent.first, extent.end - last / std::ssize(extents));
+  }
   KITH_RETURN_IF_ERROR(consumer.Assign(starts));
   while (admin->Running().ok()) {
-    KITH_RETURN_IF_ERROR(consumer.Poll(std::chrono::milliseconds(200), 10'000, numbered));
+    KITH_RETURN_IF_ERROR(consumer.Poll(std::chrono::milliseconds(200), 10'000, visit));
   }
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status TailTopic(const KafkaSettings& kafka, const std::string& topic, bool to_end,
+                       Broker::Visit visit) {
+  return Read(kafka, topic, to_end, kAll, visit);
+}
+
+absl::Status FollowTopic(const KafkaSettings& kafka, const std::string& topic, std::int64_t last,
+                         Broker::Visit visit) {
+  return Read(kafka, topic, false, last, visit);
 }
 
 }  // namespace kith

@@ -97,7 +97,7 @@ absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& pro
   }
   for (const auto& [partition, extent] : extents) {
     Cursor& cursor = cursors_[partition];
-    cursor.end_at_open = extent.end;
+    cursor.end_at_open = cursor.end = extent.end;
     cursor.reached_end = false;
     cursor.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
   }
@@ -115,6 +115,7 @@ absl::Status Feed::Recheck(bool suspicious) {
       Log("reading the new partition {} of {}", partition.index, partition.topic);
       entry->second.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
     }
+    entry->second.end = extent.end;
     suspicious |= added || extent.end < entry->second.applied;
   }
   return suspicious || extents.size() != cursors_.size() ? Seek(extents) : absl::OkStatus();
@@ -239,6 +240,13 @@ bool Feed::CaughtUp() const {
 
 bool Feed::AtEnd() const {
   return std::ranges::all_of(cursors_, [](const Entry& entry) { return entry.second.at_end; });
+}
+
+std::uint64_t Feed::Lag() const {
+  std::uint64_t lag = 0;
+  for (const auto& [partition, cursor] : cursors_)
+    lag += std::max<std::int64_t>(cursor.end - cursor.applied, 0);
+  return lag;
 }
 
 bool Feed::Empty() const {

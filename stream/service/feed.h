@@ -45,6 +45,8 @@ class Feed {
   // Whether it has passed the floor, and the end that the input had at Open().
   bool CaughtUp() const;
   bool AtEnd() const;
+  // How many offsets were left to read at the last Open() or Recheck(), and still are.
+  std::uint64_t Lag() const;
   // Whether the graph has yet to see any input at all.
   bool Empty() const;
   // A topic that a database snapshot under way has more rows for, if any.
@@ -70,7 +72,7 @@ class Feed {
     std::int64_t rejected_until = 0;  // bad records before this are published, or waiting
     std::int64_t floor = 0;
     Anchor floor_anchor;
-    std::int64_t end_at_open = 0;
+    std::int64_t end_at_open = 0, end = 0;
     bool at_end = false, reached_end = false;
     std::uint64_t position_base = 0;
     RecordReader* reader = nullptr;

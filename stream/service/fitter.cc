@@ -45,8 +45,10 @@ void Fitter::Finish(Time clock) {
   has_fit_ = true;
   rest_until_ = clock + kRestFactor * (clock - started_);
   if (!fit.spectrum.ok()) {
+    ++failed_solves_;
     Warn("skipped the eigenvectors: {}", MessageOf(fit.spectrum.status()));
   } else if (!fit.spectrum->empty()) {
+    solved_ = started_;
     Log("fitted in {:.2f} s; the leading eigenvalue is {:.6f}", Seconds(clock - started_),
         fit.spectrum->front().value);
   }

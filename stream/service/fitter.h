@@ -23,6 +23,9 @@ class Fitter {
   bool running() const { return fit_.valid(); }
   // Whether the engine has a fit, or needs none.
   bool ready() const { return has_fit_ || !engine_.WantsFits(); }
+  // When the snapshot behind the last eigenvectors was taken.
+  std::optional<Time> solved() const { return solved_; }
+  std::uint64_t failed_solves() const { return failed_solves_; }
 
  private:
   void Finish(Time clock);
@@ -31,6 +34,8 @@ class Fitter {
   Background background_;
   std::future<Fit> fit_;
   bool has_fit_ = false, owes_spectrum_ = false;
+  std::optional<Time> solved_;
+  std::uint64_t failed_solves_ = 0;
   Time started_{}, rest_until_{};
 };
 

@@ -30,6 +30,7 @@ class Recovery {
   // Takes one step, with at most one write. Returns how long to pause before the next.
   absl::StatusOr<Duration> Turn();
 
+  bool awaits_layout() const { return phase_ == Phase::kAwaitLayout && said_waiting_; }
   // Set once recovery is done.
   std::optional<Result>& result() { return result_; }
 

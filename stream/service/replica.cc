@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration kIdleWait = 50ms;
 constexpr Duration kBusyWait = 2ms;  // while a commit, a fit or a verdict is pending
+constexpr Duration kPromptWait = 1ms;
 constexpr Duration kRetryPause = 500ms;
 constexpr Duration kLastCommitWait = 5s;
 // An idle writer must still commit, or it would not notice being fenced, and its id would expire.
@@ -55,7 +56,9 @@ absl::Status Replica::Load() {
   return feed_.Restore(header.positions());
 }
 
-absl::StatusOr<Duration> Replica::Turn(Time clock) {
+absl::StatusOr<Duration> Replica::Turn(Time clock, bool promptly) {
+  promptly_ = promptly;
+  idle_ = true;
   KITH_RETURN_IF_ERROR(KeepStore(clock));
   absl::StatusOr<Duration> pause = Advance(clock);
   if (!absl::IsUnavailable(pause.status())) return pause;
@@ -65,6 +68,7 @@ absl::StatusOr<Duration> Replica::Turn(Time clock) {
       std::exchange(last_trouble_, trouble) != trouble) {
     Warn("{}; recovering", trouble);
   }
+  ++vitals_.recoveries;
   phase_ = Phase::kRecovering;
   recovery_.reset();
   ready_ = false;
@@ -113,7 +117,7 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
 // Publishes no verdict: until the floor is passed, the graph is older than what the topics say.
 absl::Status Replica::CatchUp(Time clock) {
   if (!feed_.CaughtUp() || awaits_history_) KITH_RETURN_IF_ERROR(Read(clock, kIdleWait));
-  if (engine_.state().Backlogged()) engine_.Step(clock);
+  if (engine_.state().Backlogged()) Step(clock);
   if (MayCommit(clock) && (feed_.has_rejections() || clock - last_commit_ >= kHeartbeat)) {
     Commit({}, clock);
   }
@@ -122,7 +126,7 @@ absl::Status Replica::CatchUp(Time clock) {
   awaits_history_ = ready_ = false;
   backfill_ =
       (progress_.unjudged_origins() | feed_.OriginsSince(progress_.floor())) == kFromSnapshot;
-  engine_.Step(clock);
+  Step(clock);
   engine_.Resume({.records = std::exchange(read_back_, {}),
                   .households_made = progress_.households_made(),
                   .other_settings = progress_.settings() != settings_,
@@ -165,9 +169,10 @@ absl::Status Replica::Live(Time clock) {
   if (Reads()) {
     const bool pending = engine_.HasWork(clock) || feed_.has_rejections();
     Duration wait = pending || commit_.valid() || fitter_.running() ? kBusyWait : kIdleWait;
+    if (promptly_) wait = kPromptWait;
     if (pending && MayCommit(clock)) wait = 0s;
     KITH_RETURN_IF_ERROR(Read(clock, wait));
-    engine_.Step(clock);
+    Step(clock);
   }
   fitter_.Turn(clock, last_event_);
   if (MayCommit(clock)) Publish(clock);
@@ -187,12 +192,15 @@ absl::Status Replica::Read(Time clock, Duration wait) {
     last_check_ = clock;
   }
   const auto step = [&] {
-    if (phase_ == Phase::kLive) engine_.Step(clock);
+    if (phase_ == Phase::kLive) Step(clock);
   };
   KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait, step));
   if (records > 0) {
     last_event_ = clock;
-    unpublished_input_ = unsaved_input_ = true;
+    unpublished_input_ = unsaved_input_ = unstepped_input_ = true;
+    idle_ = false;
+    vitals_.events += records;
+    if (phase_ == Phase::kLive) staleness_.Read(clock);
   }
   return absl::OkStatus();
 }
@@ -203,6 +211,10 @@ absl::Status Replica::FinishCommit() {
   }
   KITH_RETURN_IF_ERROR(commit_.get());
   if (!committing_.empty()) broker_.ReportLag(std::exchange(committing_, {}));
+  ++vitals_.commits;
+  vitals_.rejections += uncounted_rejections_;
+  for (const auto& [kind, cause] : uncounted_changes_) ++vitals_.changes[kind][cause];
+  staleness_.Committed();
   return absl::OkStatus();
 }
 
@@ -212,6 +224,13 @@ bool Replica::MayCommit(Time clock) const {
                               clock - last_judged_ >= options_.commit_interval);
 }
 
+void Replica::Step(Time clock) {
+  const auto start = std::chrono::steady_clock::now();
+  engine_.Step(clock);
+  if (std::exchange(unstepped_input_, false))
+    vitals_.steps.Add(std::chrono::steady_clock::now() - start);
+}
+
 void Replica::Publish(Time clock) {
   const bool news = progress_.caught_up() && engine_.state().facts().now() > options_.changes_after;
   if (engine_.HasWork(clock)) last_judged_ = clock;
@@ -219,6 +238,11 @@ void Replica::Publish(Time clock) {
                                                  .announce = news,
                                                  .limit = options_.profiles_per_commit,
                                                  .backfill = backfill_});
+
+  const bool more = engine_.HasWork(clock);
+  idle_ &= !more;
+  staleness_.Judged(more ? engine_.state().names().size() / options_.profiles_per_commit + 1 : 0);
+  if (outputs.empty()) staleness_.Committed();
 
   const v1::ShardProgress before = progress_;
   if (!engine_.rechecking() && fitter_.ready()) {
@@ -252,6 +276,13 @@ void Replica::Publish(Time clock) {
 
 void Replica::Commit(std::vector<Output> outputs, Time clock) {
   feed_.TakeRejections(outputs, progress_);
+  uncounted_rejections_ = std::ranges::count(outputs, Topic::kRejected, &Output::topic);
+  uncounted_changes_.clear();
+  for (const Output& output : outputs) {
+    if (output.topic != Topic::kChanges) continue;
+    const auto& change = static_cast<const v1::Change&>(*output.value);
+    uncounted_changes_.emplace_back(change.kind(), change.cause());
+  }
   outputs.push_back(ProgressRecord(options_.engine.shard, progress_));
   commit_ = broker_.Commit(std::move(outputs));
   last_commit_ = last_judged_ = clock;
@@ -273,6 +304,24 @@ absl::Status Replica::KeepStore(Time clock) {
   last_save_ = clock;
   unsaved_input_ = false;
   return store_.Save(StoreHeader(), sync);
+}
+
+const Vitals& Replica::Examine(Time clock) {
+  // A rolling update reaches shard 0 last, and waits for the others to be ready.
+  const bool waits = (recovery_ && recovery_->awaits_layout()) || (ready_ && !live());
+  using enum Vitals::Phase;
+  vitals_.phase =
+      waits ? kWaiting
+            : (live() ? kLive : (phase_ == Phase::kRecovering ? kRecovering : kCatchingUp));
+  vitals_.ready = waits || live();
+  vitals_.shard = options_.engine.shard;
+  vitals_.turned = clock;
+  vitals_.lag = feed_.Lag();
+  vitals_.stale_since = staleness_.since();
+  vitals_.solved = fitter_.solved();
+  vitals_.failed_solves = fitter_.failed_solves();
+  vitals_.CountGraph(engine_.state());
+  return vitals_;
 }
 
 v1::StoreHeader Replica::StoreHeader() const {

@@ -11,6 +11,7 @@
 #include "stream/service/feed.h"
 #include "stream/service/fitter.h"
 #include "stream/service/recovery.h"
+#include "stream/service/vitals.h"
 
 namespace kith {
 
@@ -37,7 +38,8 @@ class Replica {
   // Loads the store. Call it once, first.
   absl::Status Load();
   // Does a bounded piece of work, and returns how long to pause before the next. An error is final.
-  absl::StatusOr<Duration> Turn(Time clock);
+  // With `promptly`, it hardly waits for input.
+  absl::StatusOr<Duration> Turn(Time clock, bool promptly = false);
   // Lets the last transaction end, and syncs the store. Skipping this costs time at the next start,
   // and nothing else.
   absl::Status Stop();
@@ -47,7 +49,12 @@ class Replica {
 
   // Whether recovery is over, and all that was read at its end is published.
   bool ready() const { return ready_; }
+  // Whether the engine's verdicts are current, so that it can be asked.
+  bool live() const { return ready_ && phase_ == Phase::kLive; }
+  // Whether the last turn had nothing to read or to judge.
+  bool idle() const { return idle_; }
   const Engine& engine() const { return engine_; }
+  const Vitals& Examine(Time clock);
 
  private:
   enum class Phase : std::uint8_t { kRecovering, kCatchingUp, kLive };
@@ -62,6 +69,7 @@ class Replica {
   absl::Status FinishCommit();
   bool Reads() const;
   bool MayCommit(Time clock) const;
+  void Step(Time clock);
   void Publish(Time clock);
   void Commit(std::vector<Output> outputs, Time clock);
   absl::Status KeepStore(Time clock);
@@ -92,6 +100,13 @@ class Replica {
   Time last_save_, last_sync_{};
   std::optional<Time> purge_at_;
   std::string last_trouble_;
+
+  Vitals vitals_;
+  Staleness staleness_;
+  std::vector<std::pair<v1::Change::Kind, v1::Change::Cause>>
+      uncounted_changes_;  // until they commit
+  std::uint64_t uncounted_rejections_ = 0;
+  bool promptly_ = false, idle_ = false, unstepped_input_ = false;
 };
 
 }  // namespace kith

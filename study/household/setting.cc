@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/log.h"
-#include "base/memory.h"
+#include "base/machine.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "infer/household/grouping.h"

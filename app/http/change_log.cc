@@ -1,0 +1,169 @@
+#include "app/http/change_log.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "stream/codec/encoder.h"
+#include "stream/engine/privacy.h"
+
+namespace kith {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kBeat = 100ms;
+constexpr Duration kBatchLife = 5s;
+constexpr Duration kForgottenFollower = 1min;
+constexpr Duration kSweepInterval = 10s;
+constexpr std::size_t kChecksPerQuestion = 2'000;
+
+}  // namespace
+
+std::optional<ChangeCursor> ChangeCursor::Parse(const std::string& text) {
+  const std::vector<absl::string_view> parts = absl::StrSplit(text, '.');
+  ChangeCursor cursor;
+  const bool valid = parts.size() == 3 && absl::SimpleAtoi(parts[0], &cursor.timestamp_ms) &&
+                     absl::SimpleAtoi(parts[1], &cursor.partition) &&
+                     absl::SimpleAtoi(parts[2], &cursor.offset);
+  return valid ? std::optional(cursor) : std::nullopt;
+}
+
+std::string ChangeCursor::ToText() const {
+  return fmt::format("{}.{}.{}", timestamp_ms, partition, offset);
+}
+
+const std::string& ChangeLog::Batch::Event(std::size_t index) const {
+  const std::lock_guard lock(mutex_);
+  const auto& [cursor, change] = *entries_[index];
+  if (events_[index].empty())
+    events_[index] = fmt::format("id: {}\ndata: {}\n\n", cursor.ToText(), ToJson(change));
+  return events_[index];
+}
+
+ChangeLog::ChangeLog(Desk& desk)
+    : desk_(desk), beats_([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(kBeat)) {
+          Beat();
+          ForgetErased();
+        }
+      }) {}
+
+void ChangeLog::Add(ChangeCursor cursor, v1::Change change) {
+  const auto entry = std::make_shared<const Entry>(Entry{cursor, std::move(change)});
+  const std::lock_guard lock(mutex_);
+  if (!entries_.emplace(cursor, entry).second) return;
+  if (entries_.size() > kCapacity) entries_.erase(entries_.begin());
+  if (WallClock() - last_followed_ < kForgottenFollower && fresh_.size() < kCapacity)
+    fresh_.push_back(entry);
+}
+
+absl::Status ChangeLog::DropHidden(Entries& entries) const {
+  for (std::size_t first = 0; first < entries.size(); first += kChecksPerQuestion) {
+    KITH_RETURN_IF_ERROR(desk_.Ask([&](const Engine& engine) {
+      for (std::size_t i = first; i < std::min(entries.size(), first + kChecksPerQuestion); ++i) {
+        if (entries[i] && !MayBeShown(engine.state().facts(), entries[i]->change))
+          entries[i] = nullptr;
+      }
+    }));
+  }
+  std::erase(entries, nullptr);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::ChangesAnswer> ChangeLog::Page(const ChangeFilter& filter,
+                                                  std::optional<ChangeCursor> before,
+                                                  std::size_t limit) const {
+  // Goes on until the page is full, so that no cursor tells of a change that is hidden.
+  v1::ChangesAnswer page;
+  for (Entries some; true; some.clear()) {
+    {
+      const std::lock_guard lock(mutex_);
+      auto entry = std::reverse_iterator(before ? entries_.lower_bound(*before) : entries_.end());
+      for (; entry != entries_.rend() && some.size() < limit; ++entry) {
+        if (filter.Admits(entry->second->change)) some.push_back(entry->second);
+      }
+    }
+    const bool last = some.size() < limit;
+    if (!last) before = some.back()->cursor;
+    KITH_RETURN_IF_ERROR(DropHidden(some));
+    for (const auto& entry : some) {
+      *page.add_changes() = entry->change;
+      if (static_cast<std::size_t>(page.changes_size()) < limit) continue;
+      page.set_next(entry->cursor.ToText());
+      return page;
+    }
+    if (last) return page;
+  }
+}
+
+absl::StatusOr<std::shared_ptr<const ChangeLog::Batch>> ChangeLog::Since(const ChangeFilter& filter,
+                                                                         ChangeCursor after) const {
+  Entries newer;
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto entry = entries_.upper_bound(after); entry != entries_.end(); ++entry) {
+      if (filter.Admits(entry->second->change)) newer.push_back(entry->second);
+    }
+  }
+  KITH_RETURN_IF_ERROR(DropHidden(newer));
+  return std::make_shared<const Batch>(std::move(newer));
+}
+
+std::uint64_t ChangeLog::next_batch() const {
+  const std::lock_guard lock(mutex_);
+  last_followed_ = WallClock();
+  return batches_made_;
+}
+
+std::shared_ptr<const ChangeLog::Batch> ChangeLog::Await(std::uint64_t& number, Duration patience,
+                                                         bool& missed) const {
+  std::unique_lock lock(mutex_);
+  last_followed_ = WallClock();
+  if (!arrived_.wait_for(lock, patience, [&] { return number < batches_made_; })) return nullptr;
+  const std::uint64_t oldest = batches_made_ - batches_.size();
+  missed = number < oldest;
+  return missed ? nullptr : batches_[number++ - oldest].second;
+}
+
+void ChangeLog::Beat() {
+  std::unique_lock lock(mutex_);
+  while (!batches_.empty() && batches_.front().first + kBatchLife < WallClock())
+    batches_.pop_front();
+  Entries fresh = std::exchange(fresh_, {});
+  lock.unlock();
+  const bool checked = DropHidden(fresh).ok();
+  lock.lock();
+  if (!checked) {  // they wait until the engine is live
+    fresh_.insert(fresh_.begin(), fresh.begin(), fresh.end());
+  } else if (!fresh.empty()) {
+    batches_.emplace_back(WallClock(), std::make_shared<const Batch>(std::move(fresh)));
+    ++batches_made_;
+    arrived_.notify_all();
+  }
+}
+
+// An erased id must leave the memory too, and not just the answers.
+void ChangeLog::ForgetErased() {
+  const Vitals vitals = desk_.vitals();
+  if (vitals.erased == erased_ || vitals.phase != Vitals::Phase::kLive || WallClock() < next_sweep_)
+    return;
+  next_sweep_ = WallClock() + kSweepInterval;
+  Entries all;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& entry : entries_) all.push_back(entry.second);
+  }
+  Entries shown = all;
+  if (!DropHidden(shown).ok()) return;
+  erased_ = vitals.erased;
+  const std::lock_guard lock(mutex_);
+  for (auto kept = shown.begin(); const auto& entry : all) {
+    if (kept != shown.end() && *kept == entry) {
+      ++kept;
+    } else {
+      entries_.erase(entry->cursor);
+    }
+  }
+}
+
+}  // namespace kith

@@ -1,0 +1,51 @@
+#include "stream/service/vitals.h"
+
+#include <fstream>
+
+#include <gmock/gmock.h>
+
+#include "base/machine.h"
+
+namespace kith {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(Staleness, LastsFromReadingToTheLastCommit) {
+  Staleness staleness;
+  staleness.Read(Time(1s));
+  staleness.Read(Time(2s));
+  staleness.Judged(0);
+  EXPECT_EQ(staleness.since(), Time(1s));
+  staleness.Read(Time(3s));
+  staleness.Committed();
+  EXPECT_EQ(staleness.since(), Time(3s));
+
+  for (const Duration read : {4s, 5s, 6s}) {  // a queue that never empties
+    staleness.Judged(2);
+    staleness.Committed();
+    staleness.Read(Time(read));
+  }
+  EXPECT_EQ(staleness.since(), Time(4s));
+  staleness.Judged(0);
+  staleness.Committed();
+  EXPECT_EQ(staleness.since(), std::nullopt);
+}
+
+TEST(CpuLimit, ReadsBothKindsOfCgroup) {
+  const auto folder = std::filesystem::path(testing::TempDir()) / fmt::format("cgroup{}", getpid());
+  std::filesystem::create_directories(folder / "cpu");
+  const auto limit_with = [&](const char* file, const char* text) {
+    std::ofstream(folder / file) << text;
+    return CpuLimit(folder);
+  };
+  EXPECT_EQ(limit_with("cpu/cpu.cfs_period_us", "100000\n"), std::nullopt);
+  EXPECT_EQ(limit_with("cpu/cpu.cfs_quota_us", "50000\n"), 1);
+  EXPECT_EQ(limit_with("cpu/cpu.cfs_quota_us", "-1\n"), std::nullopt);
+  EXPECT_EQ(limit_with("cpu.max", "max 100000\n"), std::nullopt);
+  EXPECT_EQ(limit_with("cpu.max", "250000 100000\n"), 3);
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace kith
