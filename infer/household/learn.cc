@@ -18,6 +18,9 @@ constexpr double kMaxCircumstantialOdds = 0.5, kMaxCrowdedOdds = 0.8;
 // Of housemates with unequal numbers, dates or places, at least this share are as far apart as
 // strangers.
 constexpr double kLikeStrangers = 0.25;
+// And at least this share have the same value where values are rare, as addresses are. Where few
+// live together, coincidences of other kinds would otherwise teach that addresses do not matter.
+constexpr double kLeastInherited = 0.25;
 
 class Learner {
  public:
@@ -81,10 +84,10 @@ class Learner {
     for (const std::vector<Pair>& pairs : sample_) {
       for (const auto& [pair, direct, score] : pairs) {
         if (pair.overlap.tied) friends.Add(pair, 1 - score);
+        found += score;
         if (score < kNegligible) continue;
         housemates.Add(pair, score);
         if (pair.overlap.known()) overlaps[pair.overlap.level()] += score;
-        found += score;
       }
     }
 
@@ -107,15 +110,22 @@ class Learner {
         double& share = weights.housemates.apart[level];
         share = std::lerp(share, strangers.apart[level], kLikeStrangers);
       }
-      weights.own = each * weights.housemates.inherited / columns_[c].known();
       weights.most = MostOddsAlone(columns_[c]) / weights_.prior_odds;
+      if (weights.spelt && !IsCrowded(columns_[c])) {
+        weights.housemates.inherited = std::max(weights.housemates.inherited, kLeastInherited);
+      }
+      weights.own = each * weights.housemates.inherited / columns_[c].known();
     }
   }
 
   static double MostOddsAlone(const Column& column) {
     constexpr double kSurest = 1e3;
     if (column.type() == AttributeType::kDate) return kMaxCircumstantialOdds;
-    return 2 * column.chance() * column.known() > kCrowd ? kMaxCrowdedOdds : kSurest;
+    return IsCrowded(column) ? kMaxCrowdedOdds : kSurest;
+  }
+
+  static bool IsCrowded(const Column& column) {
+    return 2 * column.chance() * column.known() > kCrowd;
   }
 
   // Half of all housemates have the same value, and some of the rest a close one.

@@ -208,6 +208,16 @@ TEST(Weights, ARareFirstNameAloneMakesNoHousehold) {
   EXPECT_LT(table.Probability(table.Fit(), 0, 1), 0.5);
 }
 
+TEST(Weights, AFewHouseholdsAreNotDrownedByCoincidences) {
+  const Table table(500, [](ProfileId id) -> std::vector<Attribute> {
+    const ProfileId home = std::max(id, 1U);
+    return {{"surname", Word(home)},
+            {"address", Word(1'000 + home)},
+            {"score", std::to_string(id * 77 % 500)}};
+  });
+  EXPECT_GT(table.Probability(table.Fit(), 0, 1), 0.9);
+}
+
 TEST(Candidates, StayFewInACityWithAPlaceholder) {
   constexpr ProfileId kCity = 20'000;
   // Neither value is rare, and together they are.
