@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kith VERSION 0.1.0 LANGUAGES C CXX
+project(kith VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Finds households, partners and patterns in a changing social graph")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -57,6 +57,7 @@ endfunction()
 kith_folder(base
   PUBLIC absl::statusor absl::flat_hash_map absl::flat_hash_set absl::btree fmt::fmt
   PRIVATE absl::time simdjson::simdjson spdlog::spdlog TBB::tbb PkgConfig::libutf8proc PkgConfig::libxxhash)
+set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS KITH_VERSION="${PROJECT_VERSION}")
 kith_folder(state
   PUBLIC kith_base kith_proto
   PRIVATE hwy::hwy hwy::hwy_contrib RocksDB::rocksdb-shared PkgConfig::libsodium)
@@ -68,7 +69,6 @@ target_include_directories(kith_infer PRIVATE ${CMAKE_BINARY_DIR}/embedded)
 kith_folder(stream
   PUBLIC kith_infer
   PRIVATE simdjson::simdjson PkgConfig::rdkafka ZLIB::ZLIB ${CSV_LIBRARY})
-target_compile_definitions(kith_stream PUBLIC KITH_VERSION="${PROJECT_VERSION}")
 kith_folder(study PUBLIC kith_stream PRIVATE Eigen3::Eigen)
 
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.cc)

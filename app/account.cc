@@ -28,7 +28,10 @@ std::string Shown(const std::string& text) {
   return shown;
 }
 
-std::string Percent(double probability) { return fmt::format("{:.0f}%", 100 * probability); }
+// A prediction never rounds to certainty.
+std::string Percent(double probability) {
+  return fmt::format("{:.0f}%", std::min(99.0, 100 * probability));
+}
 
 std::string PartnerLines(const v1::PartnerVerdict& verdict, const v1::CircleAnswer& circle) {
   if (verdict.candidate().empty())

@@ -23,7 +23,7 @@ function circleCard(circle, drawing) {
     groups.size > 0 && el("span", "", swatch(groupColour(0)), groups.size > 1 && swatch(groupColour(1)), plural(groups.size, "group")),
     circle.friends.some(({ group }) => group === undefined) && el("span", "", swatch("var(--soft)"), "in no group"),
     circle.partner !== undefined && el("span", "", swatch("var(--partner)", "line"), "the partner’s ties"),
-    circle.bridges.total > 0 && el("span", "", swatch("var(--warning)", "line"), "pairs that the partner bridges"),
+    circle.bridges.total > 0 && el("span", "", swatch("repeating-linear-gradient(90deg, var(--warning) 0 2px, transparent 0 5px)", "line"), "pairs that the partner bridges"),
     notes.length > 0 && el("span", "", `showing ${notes.join(" and ")}`),
   );
   return card("Circle", "", drawing.element, legend);

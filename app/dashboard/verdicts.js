@@ -35,7 +35,9 @@ function listOf(ids) {
 function bridgesOf({ friends, bridges }) {
   /** @param {number} end */
   const name = (end) => link("profile", friends[bridges.ends[end]].id);
-  const some = Array.from({ length: Math.min(BRIDGES_LISTED, bridges.ends.length / 2) }, (_, i) => [i > 0 && "; ", name(2 * i), " and ", name(2 * i + 1)]);
+  const length = Math.min(BRIDGES_LISTED, bridges.ends.length / 2);
+  const firsts = Array.from({ length }, (_, i) => 2 * Math.floor((i * bridges.ends.length) / 2 / length));
+  const some = firsts.map((end) => [end > 0 && "; ", name(end), " and ", name(end + 1)]);
   const lead = `Nobody else in the circle connects ${plural(bridges.total, "pair")} of their common friends`;
   return el("p", "", lead, bridges.total > BRIDGES_LISTED ? ", such as " : ": ", ...some.flat(), ".");
 }

@@ -35,7 +35,7 @@ function recordStatus(status) {
   samples.splice(0, samples.length - SAMPLES_KEPT);
   const graph = el("p", "soft", plural(status.friendships, "friendship"), el("br", ""), status.now && `as of ${moment(status.now)}`);
   tiles.replaceChildren(
-    tile("Throughput", count(rate), "events a second", sparkline(samples.map((sample) => sample.rate))),
+    tile("Throughput", count(rate), "events a second", sparkline(samples.slice(1).map((sample) => sample.rate))),
     tile("Lag", count(status.lag), "records", sparkline(samples.map((sample) => sample.lag))),
     tile("Staleness", status.staleness_seconds.toFixed(2), "seconds", sparkline(samples.map((sample) => sample.staleness_seconds))),
     tile("Graph", count(status.profiles), "profiles", graph),

@@ -116,7 +116,9 @@ v1::CircleAnswer CircleCopy::Describe() const {
   Pairs bridged;
   for (std::uint32_t place = 0; rows_ && place < shown.size(); ++place) {
     rows_->ForEachTied(shown[place], [&](Slot other) {
-      if (places[other] != kNoSlot) neighbours[place].push_back(places[other]);
+      // The partner would glue together the very groups that it bridges.
+      const bool of_partner = other == partner_ || shown[place] == partner_;
+      if (places[other] != kNoSlot && !of_partner) neighbours[place].push_back(places[other]);
       if (places[other] < place) ties.emplace_back(places[other], place);
     });
     std::ranges::sort(neighbours[place]);

@@ -5,6 +5,7 @@
 
 #include "base/machine.h"
 #include "base/timestamp.h"
+#include "base/version.h"
 
 namespace kith {
 namespace {
@@ -61,7 +62,7 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
   constexpr MetricType kCounter = MetricType::Counter;
   Families all;
   all.Add(kGauge, "build_info", "Always 1.", 1,
-          {{"version", KITH_VERSION}, {"shard", std::to_string(vitals.shard.index)}});
+          {{"version", Version()}, {"shard", std::to_string(vitals.shard.index)}});
   all.Add(kGauge, "shards", "How many there should be.", vitals.shard.count);
   all.Add(kGauge, "ready", "Whether /readyz says yes.", vitals.ready);
   for (std::size_t phase = 0; phase < kPhaseNames.size(); ++phase) {
@@ -105,7 +106,7 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
 
 v1::StatusAnswer AsStatus(const Vitals& vitals, Time clock) {
   v1::StatusAnswer status;
-  status.set_version(KITH_VERSION);
+  status.set_version(Version());
   status.set_shard(vitals.shard.index);
   status.set_shards(vitals.shard.count);
   status.set_phase(kPhaseNames[static_cast<std::size_t>(vitals.phase)]);

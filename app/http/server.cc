@@ -53,7 +53,7 @@ bool IsFromThisMachine(const httplib::Request& raw) {
   const std::string host = raw.get_header_value("Host");
   const bool has_port = host.find(':') != std::string::npos && !host.ends_with(']');
   const absl::StatusOr<HttpAddress> address = HttpAddress::Parse(has_port ? host : host + ":80");
-  return address.ok() && IsLoopback(address->host) &&
+  return address.ok() && !host.empty() && !host.starts_with(':') && IsLoopback(address->host) &&
          (!raw.has_header("Origin") || raw.get_header_value("Origin") == "http://" + host);
 }
 

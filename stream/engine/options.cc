@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "base/version.h"
 
 namespace kith {
 namespace {
@@ -39,7 +40,7 @@ StateOptions EngineOptions::ForState() const {
 std::string EngineOptions::Settings() const {
   std::string settings = fmt::format(
       "{} model={:x} margin={} max-ego={} opt-in={} partners={} households={} patterns={}",
-      KITH_VERSION, models.fingerprint(), margin, max_ego, opt_in, partners, households, patterns);
+      Version(), models.fingerprint(), margin, max_ego, opt_in, partners, households, patterns);
   if (tie_source.from_interactions) {
     settings +=
         fmt::format(" window={} disparity={}", Seconds(tie_source.window), tie_source.disparity);

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace kith {
+
+const char* Version();
+
+}  // namespace kith
