@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "stream/kafka/settings.h"
+#include "study/channel/channel.h"
 #include "study/town.h"
 
 namespace kith {
@@ -58,6 +59,22 @@ void DeclareTown(Flags& flags, TownOptions& town) {
   flags.Switch("--steady", town.steady, "No couple forms or parts");
   flags.Number("--seed", town.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "The same seed gives the same town");
+}
+
+void DeclareChannel(Flags& flags, Channel& channel) {
+  flags.Add("--beta", "N",
+            "The channel's mean of two affinities: min, max, or an exponent such as 0 for the "
+            "geometric mean (default -1)",
+            [&channel](const std::string& text) {
+              channel.beta = text == "min" ? -HUGE_VAL : HUGE_VAL;
+              const bool valid =
+                  text == "min" || text == "max" ||
+                  (absl::SimpleAtod(text, &channel.beta) && !std::isnan(channel.beta));
+              return valid ? absl::OkStatus() : WrongCall("expected min, max or a number");
+            });
+  flags.Number("--shape", channel.shape, 0.05, 20, "The shape of the affinities, a");
+  flags.Number("--seed", channel.seed, 0, std::numeric_limits<std::uint64_t>::max(),
+               "The same seed gives the same channel");
 }
 
 const std::atomic<bool>& CatchStopSignals() {

@@ -9,6 +9,7 @@
 
 namespace kith {
 
+struct Channel;
 struct EngineOptions;
 struct EventFiles;
 struct HouseholdOptions;
@@ -48,6 +49,7 @@ void DeclareThreads(Flags& flags);
 // The caller loads the model, from the folder named in `model`.
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);
 void DeclareKafka(Flags& flags, KafkaSettings& kafka);
+void DeclareChannel(Flags& flags, Channel& channel);
 void DeclareTown(Flags& flags, TownOptions& town);
 
 // From now on, SIGTERM and SIGINT set this flag and do nothing else.

@@ -1,6 +1,7 @@
 #include "app/command.h"
 #include "base/log.h"
 #include "stream/files/model_folder.h"
+#include "study/channel/evaluation.h"
 #include "study/household/evaluation.h"
 #include "study/partner/evaluation.h"
 
@@ -16,6 +17,9 @@ class EvaluateCommand final : public Command {
     flags.Text("--fold-by", "ATTRIBUTE", folds_.by,
                "Keep those who share this attribute's value in one fold");
     flags.Number("--folds", folds_.count, 2, 100, "How many folds to train and test in");
+    flags.Switch("--channel", through_channel_,
+                 "Instead, show how accuracy falls as one channel sees fewer of the ties");
+    DeclareChannel(flags, channel_);
     DeclareHouseholdOptions(flags, households_);
     DeclareThreads(flags);
   }
@@ -31,8 +35,15 @@ class EvaluateCommand final : public Command {
                             events.Add(event);
                           }));
     KITH_RETURN_IF_ERROR(labels.RequireSome());
-    state.Step([](const StepChanges&) {});
     events.SortByStamp();
+    if (through_channel_) {
+      const std::string report =
+          EvaluateThroughChannel(events, labels, channel_, models_, households_);
+      ShowProgress("");
+      fmt::print("{}", report);
+      return absl::OkStatus();
+    }
+    state.Step([](const StepChanges&) {});
 
     std::vector<std::string> parts;
     if (labels.has_couples()) {
@@ -59,6 +70,8 @@ class EvaluateCommand final : public Command {
   std::string model_;
   Models models_;
   FoldPlan folds_;
+  bool through_channel_ = false;
+  Channel channel_;
   HouseholdOptions households_;
 };
 

@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/parallel.h"
+#include "base/version.h"
 
 namespace kith {
 namespace {
@@ -149,7 +150,7 @@ int Execute(const Listing& listing, Command& command, int argc, char** argv) {
 int Main(int argc, char** argv) {
   const std::string_view word = argc > 1 ? argv[1] : "";
   if (word == "--version") {
-    fmt::print("kith {}\n", KITH_VERSION);
+    fmt::print("kith {}\n", Version());
     return kDone;
   }
   const auto listing = std::ranges::find(AllCommands(), word, &Listing::name);

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from tools.rig import SHARED
 
-BENCHMARKS = ["ties", "service", "partners", "households", "spectrum", "patterns", "inputs", "api"]
+BENCHMARKS = [
+    "ties",
+    "service",
+    "partners",
+    "households",
+    "spectrum",
+    "patterns",
+    "inputs",
+    "api",
+    "report",
+]
 
 
 def main() -> None:

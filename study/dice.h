@@ -23,6 +23,12 @@ class Dice {
   }
   // With median 1.
   double LogNormal(double spread) { return std::lognormal_distribution(0.0, spread)(engine_); }
+  // How many trials with this chance fail before one succeeds.
+  std::size_t Misses(double chance) {
+    constexpr double kNever = 1e15;
+    return static_cast<std::size_t>(
+        chance > 0 ? std::min(kNever, std::log1p(-Uniform()) / std::log1p(-chance)) : kNever);
+  }
   // A whole number with this mean.
   std::size_t Round(double mean) { return static_cast<std::size_t>(mean + Uniform()); }
 

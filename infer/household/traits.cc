@@ -42,6 +42,15 @@ std::string_view Traits::Value(std::string_view name) const {
   return found != attributes.end() && found->name == name ? found->value : std::string_view();
 }
 
+Population Population::Of(const Facts& facts) {
+  ProfileSet ids;
+  for (ProfileId id = 0; id < facts.names().size(); ++id) ids.Insert(id);
+  Population population;
+  ProfileSet changed;
+  population.Update(facts, ids, changed);
+  return population;
+}
+
 void Population::Update(const Facts& facts, const ProfileSet& ids, ProfileSet& changed) {
   traits.resize(facts.names().size());
   name_hashes.resize(facts.names().size());

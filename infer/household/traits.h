@@ -28,6 +28,7 @@ struct Traits {
 
 // By ProfileId. Traits are shared, so that a snapshot copies no text.
 struct Population {
+  static Population Of(const Facts& facts);
   // Reads these profiles anew, and adds those that differ to `changed`.
   void Update(const Facts& facts, const ProfileSet& ids, ProfileSet& changed);
 

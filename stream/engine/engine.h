@@ -38,6 +38,12 @@ class Engine {
   void Apply(const Event& event) { state_.Apply(event); }
   void Step(Time clock);
 
+  // Stops keeping households. Call it before Resume().
+  void DropHouseholds() {
+    options_.households = false;
+    links_.reset();
+  }
+
   // Starts publishing, or starts again: forgets what it thought was published, takes `past` for
   // that, and will judge every profile. Call it right after a step.
   void Resume(Past past, Time clock);

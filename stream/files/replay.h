@@ -30,6 +30,7 @@ class Replay {
   void Apply(const Event& event);
   // Applies all their events, in the order that the options need.
   absl::Status Read(const EventFiles& input);
+  void DropHouseholds() { engine_.DropHouseholds(); }
   // Counts, fits and judges for the last time.
   void Finish();
 

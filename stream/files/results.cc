@@ -48,6 +48,29 @@ void WriteVerdicts(const Engine& engine, OutputFolder& folder) {
   if (engine.patterns()) WritePatterns(engine.state(), *engine.patterns(), folder);
 }
 
+void WriteFriendships(const FriendLists& lists, absl::FunctionRef<std::string(ProfileId)> id_of,
+                      const std::string& name, OutputFolder& folder) {
+  std::vector<std::string> ids(lists.size());
+  std::vector<ProfileId> order;
+  for (ProfileId id = 0; id < lists.size(); ++id) {
+    if (lists.degree(id) > 0) ids[order.emplace_back(id)] = id_of(id);
+  }
+  const auto by_id = [&](ProfileId a, ProfileId b) { return ids[a] < ids[b]; };
+  std::ranges::sort(order, by_id);
+  folder.Write(name, [&](OutputFolder::Append append) {
+    append("a,b\n");
+    for (const ProfileId id : order) {
+      std::vector<ProfileId> later;
+      for (const Friend& other : lists[id]) {
+        if (by_id(id, other.id)) later.push_back(other.id);
+      }
+      std::ranges::sort(later, by_id);
+      for (const ProfileId other : later)
+        append(fmt::format("{},{}\n", CsvCell(ids[id]), CsvCell(ids[other])));
+    }
+  });
+}
+
 void WriteEigenvalues(std::span<const Eigenpair> spectrum, OutputFolder& folder) {
   folder.Write("eigenvalues.csv", [&](OutputFolder::Append append) {
     append("rank,eigenvalue\n");

@@ -13,6 +13,10 @@ void WriteTies(const State& state, std::span<const Measure> more, OutputFolder& 
 // partners.csv, households.csv and patterns.csv: those that the engine has judged.
 void WriteVerdicts(const Engine& engine, OutputFolder& folder);
 
+// As a table a,b, with each tie once.
+void WriteFriendships(const FriendLists& lists, absl::FunctionRef<std::string(ProfileId)> id_of,
+                      const std::string& name, OutputFolder& folder);
+
 void WriteEigenvalues(std::span<const Eigenpair> spectrum, OutputFolder& folder);
 void WriteChanges(std::span<const v1::Change> changes, OutputFolder& folder);
 

@@ -154,12 +154,10 @@ class Evaluator {
 }  // namespace
 
 absl::StatusOr<std::string> EvaluateHouseholds(const State& state, const Labels& labels,
-                                               HouseholdEvaluation plan) {
-  if (plan.model) {
-    plan.options.types.merge(plan.model->types());
-    if (const auto count = plan.model->message().eigenvectors()) plan.options.eigenvectors = count;
-  }
-  HouseholdSetting setting(state, labels, plan.options);
+                                               const HouseholdEvaluation& plan) {
+  HouseholdOptions options = plan.options.For(plan.model.get());
+  if (options.eigenvectors == 0) options.eigenvectors = plan.options.eigenvectors;
+  HouseholdSetting setting(state, labels, options);
   return Evaluator(state, setting).Report(plan);
 }
 

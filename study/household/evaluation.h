@@ -17,6 +17,6 @@ struct HouseholdEvaluation {
 
 // The state must not have seen the labels.
 absl::StatusOr<std::string> EvaluateHouseholds(const State& state, const Labels& labels,
-                                               HouseholdEvaluation plan);
+                                               const HouseholdEvaluation& plan);
 
 }  // namespace kith

@@ -9,23 +9,17 @@
 #include "infer/household/grouping.h"
 
 namespace kith {
-namespace {
 
-Population Everyone(const State& state) {
-  ProfileSet ids;
-  for (ProfileId id = 0; id < state.names().size(); ++id) ids.Insert(id);
-  Population population;
-  ProfileSet changed;
-  population.Update(state.facts(), ids, changed);
-  return population;
+HouseholdOptions HouseholdOptions::For(const HouseholdModel* model) const {
+  HouseholdOptions options{types, model ? model->message().eigenvectors() : 0};
+  if (model) options.types.merge(model->types());
+  return options;
 }
-
-}  // namespace
 
 HouseholdSetting::HouseholdSetting(const State& state, const Labels& labels,
                                    const HouseholdOptions& options)
     : state_(state),
-      population_(Everyone(state)),
+      population_(Population::Of(state.facts())),
       scorer_(scene(), options.types, true),
       labels_(population_.size()) {
   for (const ProfileId id : population_.Shuffled()) {

@@ -7,6 +7,9 @@
 namespace kith {
 
 struct HouseholdOptions {
+  // With the types and the eigenvectors of a model, or with none of the latter for no model.
+  HouseholdOptions For(const HouseholdModel* model) const;
+
   AttributeTypes types{};
   std::size_t eigenvectors = 16;
 };
