@@ -187,7 +187,7 @@ components:
             required: [id]
             properties:
               id: { type: string }
-              group: { $ref: "#/components/schemas/Count", description: "A Louvain community, from 0 for the largest" }
+              group: { $ref: "#/components/schemas/Count", description: "A Louvain community of the circle without the partner, from 0 for the largest" }
               embeddedness: { $ref: "#/components/schemas/Count" }
               dispersion: { $ref: "#/components/schemas/Count" }
         ties: { $ref: "#/components/schemas/Pairs" }
