@@ -1,5 +1,6 @@
 #include "app/account.h"
 
+#include <cmath>
 #include <map>
 
 #include <absl/strings/ascii.h>
@@ -60,8 +61,10 @@ std::string HouseholdLines(const v1::HouseholdVerdict& verdict) {
       fmt::format("  {}: {}{}, {}\n", verdict.household(), housemates.empty() ? "alone" : "with ",
                   fmt::join(housemates, ", "),
                   verdict.declared() ? "as declared" : Percent(verdict.probability()) + " sure");
-  for (const auto& evidence : verdict.evidence())
+  for (const auto& evidence : verdict.evidence()) {
+    if (std::abs(evidence.weight()) < 0.05) continue;  // it would read -0.0
     text += fmt::format("  {:+6.1f}  {}\n", evidence.weight(), Shown(evidence.feature()));
+  }
   return text;
 }
 

@@ -40,11 +40,16 @@ WITHIN = {"er": (0.5, 0.16, 0.03), "rr": (0.5, 0.16, 0.03), "wsn": (1.1, 0.27, 0
 # For each plot: how many axes have a label, and any text that is cut off or lies on another.
 FLAWS = """() => [...document.querySelectorAll("svg")].map((svg) => {
   const frame = svg.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
-  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
-  const outside = (a) => a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
-  const flawed = texts.filter(([, a], i) => outside(a) || texts.slice(0, i).some(([, b]) => meet(a, b)));
-  return [[...svg.querySelectorAll(".axis")].filter((label) => label.textContent).length, flawed.map(([text]) => text)];
+  const texts = [...svg.querySelectorAll("text")]
+    .map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+  const outside = (a) => a.left < frame.left - 1 || a.right > frame.right + 1
+    || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
+  const flawed = texts
+    .filter(([, a], i) => outside(a) || texts.slice(0, i).some(([, b]) => meet(a, b)));
+  const labels = [...svg.querySelectorAll(".axis")].filter((label) => label.textContent);
+  return [labels.length, flawed.map(([text]) => text)];
 })"""
 
 

@@ -146,7 +146,7 @@ def test_an_api_server_accepts_the_chart_at_the_restricted_level(kubectl):
 
 
 def as_process(container, objects, pod, root):
-    """The container's command and environment as a kubelet would make them, with mounts under `root`."""
+    """The container's command and environment as a kubelet makes them, mounted under `root`."""
     secret = {
         key: base64.b64decode(value).decode()
         for key, value in only(objects, "Secret")["data"].items()
