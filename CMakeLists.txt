@@ -84,5 +84,7 @@ target_link_libraries(kith_tests PRIVATE kith_study hwy::hwy GTest::gmock GTest:
 target_compile_definitions(kith_tests PRIVATE HWY_WANT_AVX3_DL)
 target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run
 
-add_executable(bare_serve bench/bare_serve.cc)
-target_link_libraries(bare_serve PRIVATE ${ALLOCATOR} kith_stream PkgConfig::rdkafka)
+foreach(yardstick bare_copy bare_serve counts)
+  add_executable(${yardstick} bench/${yardstick}.cc)
+  target_link_libraries(${yardstick} PRIVATE ${ALLOCATOR} kith_stream PkgConfig::rdkafka)
+endforeach()

@@ -9,7 +9,9 @@ from tools.rig import SHARED
 
 BENCHMARKS = [
     "ties",
+    "counts",
     "service",
+    "live",
     "partners",
     "households",
     "spectrum",
@@ -17,6 +19,7 @@ BENCHMARKS = [
     "inputs",
     "api",
     "report",
+    "soak",
 ]
 
 

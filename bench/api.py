@@ -7,16 +7,17 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from bench.common import medians, print_header, print_ratio, print_row
+from bench.feeds import HTTP
+from bench.graphs import profiles
 from bench.service import Bench
 from tools.rig import KITH, Service
 
 STREAMS, STALLED, ASKERS = 200, 10, 50
 QUERIES_PER_SECOND = 200
-HTTP = ("--http", "127.0.0.1:0")
 
 
 def get(path: str) -> bytes:
@@ -85,7 +86,7 @@ class Clients:
 
 def main(folder: Path) -> None:
     bench = Bench(folder)
-    ids = sorted({end for row in bench.history[:5000] for end in row.strip().split(",")})
+    ids = profiles(bench.cornell.history[:5000])
 
     def measure() -> Sequence[float]:
         clients = Clients(ids)
@@ -94,11 +95,9 @@ def main(folder: Path) -> None:
         waits = statistics.quantiles(clients.waits, n=100)
         return alone, loaded, clients.cpu_share, min(clients.received), waits[49], waits[98]
 
-    try:
+    with closing(bench):
         bench.throughput(KITH)  # so that the broker's JVM has compiled its code
         alone, loaded, cpu, received, median, slow = medians(3, measure)
-    finally:
-        bench.broker.kill()
     print_header("Measure", "No HTTP", "Under load", "Ratio")
     print_ratio("Million events a second", alone / 1e6, loaded / 1e6)
     print_row("The clients' own share of one core, not deducted", "", f"{cpu:.2f}", "")

@@ -1,25 +1,15 @@
-"""Inputs, timing and tables."""
+"""Timing and tables."""
 
-import gzip
-import random
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tools.rig import SHARED
-
-
-def shuffled_rows(graph: str) -> list[str]:
-    with gzip.open(SHARED / "data" / "graphs" / f"{graph}.csv.gz", "rt") as file:
-        rows = file.readlines()[1:]
-    random.Random(1).shuffle(rows)
-    return rows
-
 
 def write_edges(path: Path, rows: Sequence[str]) -> Path:
-    path.write_text("a,b\n" + "".join(rows))
+    header = "a,b,op\n" if rows[0].count(",") == 2 else "a,b\n"
+    path.write_text(header + "".join(rows))
     return path
 
 

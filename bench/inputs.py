@@ -9,7 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bench.common import medians, print_header, print_row, seconds, shuffled_rows
+from bench.common import medians, print_header, print_row, seconds
+from bench.graphs import shuffled_rows
 from tools.rig import KITH, ROOT
 
 RUNS = 3

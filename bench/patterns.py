@@ -14,7 +14,8 @@ from typing import Any
 import igraph
 import networkx as nx
 
-from bench.common import print_header, print_row, shuffled_rows, write_edges
+from bench.common import print_header, print_row, write_edges
+from bench.graphs import shuffled_rows
 from bench.pattern_peers import igraph_features, igraph_motifs, networkx_features
 from bench.pattern_quality import PLANTED, margin_effect, read_rows, recovery
 from tools.rig import ROOT, SHARED, kith

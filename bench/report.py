@@ -1,31 +1,20 @@
 """`kith report`, beside its own eigenvector solve, and on ten times the graph."""
 
 import json
-import random
 from pathlib import Path
 
-from bench.common import print_header, print_row, seconds, shuffled_rows, write_edges
+from bench.common import print_header, print_row, seconds, write_edges
+from bench.graphs import GRAPHS, profiles
 from tools.rig import KITH
-
-
-def copies(rows: list[str], count: int) -> list[str]:
-    """One connected graph: a twentieth of the ties lead into another copy."""
-    dice = random.Random(1)
-
-    def other(copy: int) -> int:
-        return dice.randrange(count) if dice.random() < 0.05 else copy
-
-    pairs = [row.strip().split(",") for row in rows]
-    return [f"{copy}-{a},{other(copy)}-{b}\n" for copy in range(count) for a, b in pairs]
 
 
 def main(folder: Path) -> None:
     print_header("Graph", "The solve, s", "The report, s", "Ratio")
-    cornell = shuffled_rows("cornell")
-    for name, rows in (("cornell", cornell), ("Ten times cornell", copies(cornell, 10))):
+    for name in ("cornell", "ten cornells"):
+        rows = GRAPHS[name]()
         edges = write_edges(folder / "edges.csv", rows)
         # Made-up households, so that the diagonality test has work to do.
-        ids = sorted({end for row in rows for end in row.strip().split(",")})
+        ids = profiles(rows)
         homes = folder / "homes.csv"
         homes.write_text("id,household\n" + "".join(f"{id},{n // 3}\n" for n, id in enumerate(ids)))
 

@@ -10,7 +10,8 @@ import scipy.sparse
 from scipy.sparse.linalg import eigsh
 from threadpoolctl import threadpool_limits
 
-from bench.common import medians, print_header, print_row, seconds, shuffled_rows, write_edges
+from bench.common import medians, print_header, print_row, seconds, write_edges
+from bench.graphs import shuffled_rows
 from tools.rig import KITH
 
 RESIDUAL = 1e-7  # times the eigenvalue: Kith checks each pair against this
