@@ -56,11 +56,11 @@ endfunction()
 
 kith_folder(base
   PUBLIC absl::statusor absl::flat_hash_map absl::flat_hash_set absl::btree fmt::fmt
-  PRIVATE absl::time simdjson::simdjson spdlog::spdlog TBB::tbb PkgConfig::libutf8proc PkgConfig::libxxhash)
+  PRIVATE absl::time hwy::hwy_contrib simdjson::simdjson spdlog::spdlog TBB::tbb PkgConfig::libutf8proc PkgConfig::libxxhash)
 set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS KITH_VERSION="${PROJECT_VERSION}")
 kith_folder(state
   PUBLIC kith_base kith_proto
-  PRIVATE hwy::hwy hwy::hwy_contrib RocksDB::rocksdb-shared PkgConfig::libsodium)
+  PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
 target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
 kith_folder(infer
   PUBLIC kith_state

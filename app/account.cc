@@ -92,7 +92,7 @@ std::string AsText(const Account& account) {
                                                                       profile.attributes().end())) {
     text += fmt::format("  {}: {}\n", Shown(name), Shown(value));
   }
-  const auto section = [&](std::string title, bool here, auto lines) {
+  const auto section = [&](std::string title, bool here, const auto& lines) {
     const auto elsewhere = profile.elsewhere().find(absl::AsciiStrToLower(title));
     const std::string absent = elsewhere == profile.elsewhere().end()
                                    ? "  no verdict\n"

@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 namespace kith {
 
@@ -40,5 +41,17 @@ void ParallelInOrder(std::size_t count, absl::FunctionRef<std::string(std::size_
           tbb::make_filter<std::size_t, std::string>(tbb::filter_mode::parallel, make) &
           tbb::make_filter<std::string, void>(kInOrder, take));
 }
+
+struct Sidecar::Group : tbb::task_group {};
+
+Sidecar::Sidecar() : group_(std::make_unique<Group>()) {}
+Sidecar::~Sidecar() = default;
+
+void Sidecar::Start(std::function<void()> job) {
+  Wait();
+  group_->run(std::move(job));
+}
+
+void Sidecar::Wait() { group_->wait(); }
 
 }  // namespace kith

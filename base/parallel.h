@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -19,5 +21,20 @@ void ParallelFor(std::size_t count, std::size_t grain, absl::FunctionRef<void(st
 // and in order. Few results exist at once.
 void ParallelInOrder(std::size_t count, absl::FunctionRef<std::string(std::size_t)> make,
                      absl::FunctionRef<void(std::string_view)> take);
+
+// Does one job at a time on another core, if there is one, while the caller goes on.
+class Sidecar {
+ public:
+  Sidecar();
+  ~Sidecar();
+
+  // Waits for the job before.
+  void Start(std::function<void()> job);
+  void Wait();
+
+ private:
+  struct Group;
+  std::unique_ptr<Group> group_;
+};
 
 }  // namespace kith

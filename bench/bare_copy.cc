@@ -28,6 +28,7 @@ absl::Status Copy(const std::string& brokers, const std::string& prefix) {
   const Duration interval = ReplicaOptions().commit_interval;
   for (Time due = WallClock(); true; due += interval) {
     KITH_RETURN_IF_ERROR(producer.Begin());
+    KITH_RETURN_IF_ERROR(producer.Send(prefix + ".progress", "clock", ""));  // never empty
     do {
       KITH_RETURN_IF_ERROR(kafka->Poll(std::chrono::milliseconds(1), 100'000, copy));
     } while (WallClock() < due);

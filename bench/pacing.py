@@ -74,7 +74,7 @@ def staleness(broker: Broker, prefix: str, events: Iterable[bytes], per_second: 
         producer.produce(topic, f'{{"profile_created":{{"id":"{probe}"}}}}', probe)
         producer.poll(0)
         all_arrived()
-    wait_until(all_arrived, 120, 0.005)
+    wait_until(all_arrived, 30, 0.005)
     reader.close()
     cuts = statistics.quantiles(waits, n=100)
     return [cuts[49], cuts[98]]

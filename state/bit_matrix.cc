@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/growth.h"
+
 namespace kith {
 
 BitMatrix::BitMatrix(Slot size)
@@ -12,8 +14,7 @@ BitMatrix::BitMatrix(Slot size)
 void BitMatrix::Append() {
   const Slot size = size_ + 1;
   if (WordsFor(size) > stride_ || size * stride() + kPaddingWords > bits_.size()) {
-    // Matrices are most of Kith's memory, so they grow by an eighth and not by half.
-    const Slot rows = size + size / 8 + 8;
+    const auto rows = static_cast<Slot>(WithRoomToGrow(size));
     const std::size_t stride = std::max(WordsFor(size), size > 512 ? WordsFor(rows) : 0);
     std::vector<Word> grown(rows * stride + kPaddingWords);
     for (Slot s = 0; s < size_; ++s) std::copy_n(Row(s), WordsFor(size_), &grown[s * stride]);

@@ -1,5 +1,7 @@
 #include "state/circle.h"
 
+#include "base/growth.h"
+
 namespace kith {
 
 Circle::Circle(BitMatrix rows) : rows_(std::move(rows)), counts_(rows_.size()) {
@@ -13,16 +15,16 @@ Circle::Circle(std::vector<TieCounts> counts) : counts_(std::move(counts)), has_
 
 void Circle::AddFriend(std::span<const Slot> neighbours) {
   const Slot s = friends();
-  counts_.emplace_back();
+  PushGently(counts_, {});
   ++isolated_;
   if (has_rows_) rows_.Append();
-  if (has_rows_ && !neighbours.empty()) ShiftByFriend(rows_, s, neighbours, 1, counts_);
+  if (shifts() && !neighbours.empty()) ShiftByFriend(rows_, s, neighbours, 1, counts_);
   for (const Slot t : neighbours) Record(s, t, 1);
 }
 
 void Circle::RemoveFriend(Slot s, std::span<const Slot> neighbours) {
   for (const Slot t : neighbours) Record(s, t, -1);
-  if (has_rows_ && !neighbours.empty()) ShiftByFriend(rows_, s, neighbours, -1, counts_);
+  if (shifts() && !neighbours.empty()) ShiftByFriend(rows_, s, neighbours, -1, counts_);
   if (has_rows_) rows_.Remove(s);
   --isolated_;
   counts_[s] = counts_.back();
@@ -31,7 +33,7 @@ void Circle::RemoveFriend(Slot s, std::span<const Slot> neighbours) {
 
 void Circle::ChangeTie(Slot s, Slot t, int sign) {
   if (sign < 0) Record(s, t, sign);
-  if (has_rows_) ShiftByTie(rows_, s, t, sign, counts_);
+  if (shifts()) ShiftByTie(rows_, s, t, sign, counts_);
   if (sign > 0) Record(s, t, sign);
 }
 
@@ -40,10 +42,15 @@ void Circle::DropRows() {
   has_rows_ = false;
 }
 
+void Circle::ResumeDispersion() {
+  suspended_ = false;
+  if (has_rows_) CountCircle(rows_, counts_);
+}
+
 void Circle::Prefetch(Slot s, Slot t) const {
   for (const Slot slot : {s, t}) {
     __builtin_prefetch(rows_.Row(slot));
-    __builtin_prefetch(&counts_[slot]);
+    __builtin_prefetch(counts_.data() + slot);
   }
 }
 

@@ -26,6 +26,9 @@ class Circle {
   void ChangeTie(Slot s, Slot t, int sign);
   // Makes this a hub's circle.
   void DropRows();
+  // Changes between these two cost little, and dispersion is counted afresh at the end.
+  void SuspendDispersion() { suspended_ = true; }
+  void ResumeDispersion();
 
   // Starts loading what ChangeTie(s, t) will need.
   void Prefetch(Slot s, Slot t) const;
@@ -39,6 +42,7 @@ class Circle {
   std::uint32_t isolated_friends() const { return isolated_; }
 
  private:
+  bool shifts() const { return has_rows_ && !suspended_; }
   void Total();
   void Record(Slot s, Slot t, int sign);
 
@@ -46,7 +50,7 @@ class Circle {
   std::vector<TieCounts> counts_;
   std::uint64_t ties_ = 0;
   std::uint32_t isolated_ = 0;
-  bool has_rows_ = true;
+  bool has_rows_ = true, suspended_ = false;
 };
 
 }  // namespace kith

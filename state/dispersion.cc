@@ -41,7 +41,7 @@ class Kernel {
     }
   }
 
-  void List(std::vector<Bridges>& bridges) const {
+  std::size_t List(std::vector<Bridges>& bridges) const {
     SlotBuffer buffer;
     std::size_t count = 0;
     for (Slot s = 0; s < size_; ++s) {
@@ -61,7 +61,7 @@ class Kernel {
         }
       });
     }
-    bridges.resize(count);
+    return count;
   }
 
   void ShiftByTie(Slot s, Slot t, int sign, std::span<TieCounts> counts) const {
@@ -226,18 +226,18 @@ class Kernel {
 
 // Most circles are a few words wide. Loading no more than that touches fewer cache lines.
 template <class Work>
-void WithKernel(const BitMatrix& rows, Work work) {
+auto WithKernel(const BitMatrix& rows, Work work) {
   if (rows.size() <= 128) return work(Kernel<hn::CappedTag<Word, 2>>(rows));
   if (rows.size() <= 256) return work(Kernel<hn::CappedTag<Word, 4>>(rows));
-  work(Kernel<hn::CappedTag<Word, BitMatrix::kPaddingWords + 1>>(rows));
+  return work(Kernel<hn::CappedTag<Word, BitMatrix::kPaddingWords + 1>>(rows));
 }
 
 void CountCircle(const BitMatrix& rows, std::span<TieCounts> counts) {
   WithKernel(rows, [&](const auto& kernel) { kernel.Count(counts); });
 }
 
-void ListBridges(const BitMatrix& rows, std::vector<Bridges>& bridges) {
-  WithKernel(rows, [&](const auto& kernel) { kernel.List(bridges); });
+std::size_t ListBridges(const BitMatrix& rows, std::vector<Bridges>& bridges) {
+  return WithKernel(rows, [&](const auto& kernel) { return kernel.List(bridges); });
 }
 
 void ShiftByTie(const BitMatrix& rows, Slot s, Slot t, int sign, std::span<TieCounts> counts) {
@@ -264,8 +264,10 @@ void CountCircle(const BitMatrix& rows, std::span<TieCounts> counts) {
   HWY_DYNAMIC_DISPATCH(CountCircle)(rows, counts);
 }
 
-void ListBridges(const BitMatrix& rows, std::vector<Bridges>& bridges) {
-  HWY_DYNAMIC_DISPATCH(ListBridges)(rows, bridges);
+std::span<const Bridges> ListBridges(const BitMatrix& rows) {
+  thread_local std::vector<Bridges> buffer;
+  const std::size_t count = HWY_DYNAMIC_DISPATCH(ListBridges)(rows, buffer);
+  return {buffer.data(), count};
 }
 
 void ShiftByTie(const BitMatrix& rows, Slot s, Slot t, int sign, std::span<TieCounts> counts) {

@@ -29,8 +29,9 @@ struct Bridges {
 // Sets both counts of every slot.
 void CountCircle(const BitMatrix& rows, std::span<TieCounts> counts);
 
-// Every bridge once, in an order that depends on the matrix alone.
-void ListBridges(const BitMatrix& rows, std::vector<Bridges>& bridges);
+// Every bridge once, in an order that depends on the matrix alone. Valid until this thread's next
+// call.
+std::span<const Bridges> ListBridges(const BitMatrix& rows);
 
 // These two add `sign` times the dispersion that some ties make. `rows`, and the embeddedness in
 // `counts`, must be without those ties: call them before adding, or after removing.

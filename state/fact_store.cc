@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include <hwy/contrib/sort/vqsort.h>
+#include "base/sort.h"
 
 namespace kith {
 namespace {
@@ -210,7 +210,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
 void FactStore::PutFriendships(Disk::Put put) {
   constexpr std::size_t kLookAhead = 16;
   std::vector<std::uint64_t>& pairs = journal_.friendships;
-  hwy::Sorter()(pairs.data(), pairs.size(), hwy::SortAscending());
+  SortNumbers(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (i + kLookAhead < pairs.size()) facts_.friendships_.prefetch(pairs[i + kLookAhead]);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/growth.h"
+
 namespace kith {
 namespace {
 
@@ -24,6 +26,32 @@ void FriendLists::Remove(ProfileId a, Slot slot) {
   Vacate(a, slot);
   Vacate(b.id, b.back);
   --friendships_;
+}
+
+void FriendLists::Apply(std::span<const FriendshipChange> changes) {
+  std::vector<int> gains(lists_.size());
+  for (const auto [a, b, sign] : changes) {
+    gains[a] += sign;
+    gains[b] += sign;
+  }
+  for (ProfileId id = 0; id < size(); ++id) lists_[id].reserve(degree(id) + gains[id]);
+  for (; !changes.empty(); changes = changes.subspan(1)) {
+    PrefetchAhead(changes);
+    if (const auto [a, b, sign] = changes.front(); sign > 0) {
+      Add(a, b);
+    } else {
+      Remove(a, Find(a, b));
+    }
+  }
+}
+
+void FriendLists::PrefetchAhead(std::span<const FriendshipChange> changes) const {
+  constexpr std::size_t kNear = 8;
+  if (changes.size() <= 2 * kNear) return;
+  for (const auto end : {&FriendshipChange::a, &FriendshipChange::b}) {
+    __builtin_prefetch(&lists_[changes[2 * kNear].*end]);
+    __builtin_prefetch(std::to_address(lists_[changes[kNear].*end].end()));
+  }
 }
 
 Slot FriendLists::Find(ProfileId a, ProfileId b) const {
@@ -68,7 +96,7 @@ std::span<const CommonFriend> FriendLists::Common(ProfileId a, ProfileId b) cons
 
 void FriendLists::Append(ProfileId owner, Friend added) {
   std::vector<Friend>& list = lists_[owner];
-  list.push_back(added);
+  PushGently(list, added);
   if (list.size() < kIndexedDegree / 2) return;
   if (const auto index = indexes_.find(owner); index != indexes_.end()) {
     index->second.emplace(added.id, list.size() - 1);

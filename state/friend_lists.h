@@ -41,6 +41,11 @@ class FriendLists {
   // Ends the friendship in a's `slot`. In both lists, the last friend moves into the gap.
   void Remove(ProfileId a, Slot slot);
 
+  // Many of either, faster, and leaving little spare room.
+  void Apply(std::span<const FriendshipChange> changes);
+  // Starts loading what changes a little after the first of these will need.
+  void PrefetchAhead(std::span<const FriendshipChange> changes) const;
+
   std::span<const Friend> operator[](ProfileId id) const { return lists_[id]; }
   std::uint32_t degree(ProfileId id) const { return static_cast<std::uint32_t>(lists_[id].size()); }
   ProfileId size() const { return static_cast<ProfileId>(lists_.size()); }

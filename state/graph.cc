@@ -1,17 +1,19 @@
 #include "state/graph.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "state/recount.h"
 
 namespace kith {
 namespace {
 
-// One delta takes about as long as recounting this many friendships, on sparse and dense graphs
+// In a large step, a delta takes about as long as recounting this many friendships, on sparse and dense graphs
 // alike, since both grow with the number of triangles.
 constexpr std::size_t kDeltaCost = 16;
 // Below this many changes, starting the threads costs more than either.
 constexpr std::size_t kSmallestBulkStep = 64;
+constexpr std::size_t kMaxEdits = 1 << 19;  // gathered at once
 
 }  // namespace
 
@@ -31,7 +33,7 @@ void Graph::Apply(std::span<const FriendshipChange> changes, ProfileSet& touched
   if (path == Path::kBulk || (path == Path::kCheaper && BulkIsCheaper(changes.size()))) {
     return ApplyBulk(changes, touched);
   }
-  for (const FriendshipChange change : changes) ApplyDelta(change, touched);
+  ApplyDeltas(changes, touched);
 }
 
 bool Graph::BulkIsCheaper(std::size_t changes) const {
@@ -39,70 +41,55 @@ bool Graph::BulkIsCheaper(std::size_t changes) const {
          changes * kDeltaCost > lists_.friendships() + lists_.size();
 }
 
-// The friendship a-b is a new slot in the circles of a and b, and a tie in that of each common
-// friend. No other circle knows of it.
-void Graph::ApplyDelta(FriendshipChange change, ProfileSet& touched) {
+void Graph::ApplyDeltas(std::span<const FriendshipChange> changes, ProfileSet& touched) {
+  // Rows outlive the limit by an eighth, so that an ego that hovers there is not rebuilt each time.
+  const std::uint32_t max_rows = max_ego_ + max_ego_ / 8;
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    lists_.PrefetchAhead(changes.subspan(i));
+    Plan(changes[i], touched);
+    if (edits_.size() >= kMaxEdits || i + 1 == changes.size()) {
+ edits_.Make(circles_, max_rows, changes.size() == 1);
+}
+  }
+  for (const FriendshipChange& change : changes) {
+    for (const ProfileId end : {change.a, change.b}) {
+      if (change.sign > 0 || circles_[end].has_rows() || TooLarge(end)) continue;
+      circles_[end] = RecountCircle(lists_, end, true);
+    }
+  }
+}
+
+// The friendship a-b is a slot in the circles of a and b, and a tie in that of each common friend.
+// No other circle knows of it.
+void Graph::Plan(FriendshipChange change, ProfileSet& touched) {
   const auto [a, b, sign] = change;
   const std::span<const CommonFriend> common = lists_.Common(a, b);
   const Slot b_in_a = sign > 0 ? lists_.degree(a) : lists_.Find(a, b);
   const Slot a_in_b = sign > 0 ? lists_.degree(b) : lists_[a][b_in_a].back;
-  const auto for_each_witness = [&](auto visit) {
-    for (const auto [in_a, in_b] : common) {
-      const Friend witness = lists_[a][in_a];
-      if (Tracks(witness.id)) visit(witness.id, witness.back, lists_[b][in_b].back);
-    }
-  };
-
-  // The witnesses' circles are scattered over memory: fetch them while the ends' are worked on.
-  for_each_witness([&](ProfileId id, Slot, Slot) { __builtin_prefetch(&circles_[id]); });
-  ChangeOwnCircle(a, b_in_a, common, &CommonFriend::in_a, sign);
-  for_each_witness([&](ProfileId id, Slot s, Slot t) { circles_[id].Prefetch(s, t); });
-  ChangeOwnCircle(b, a_in_b, common, &CommonFriend::in_b, sign);
-  for_each_witness([&](ProfileId id, Slot s, Slot t) {
-    circles_[id].ChangeTie(s, t, sign);
-    touched.Insert(id);
-  });
-
+  for (const auto [in_a, in_b] : common) {
+    const Friend witness = lists_[a][in_a];
+    if (!Tracks(witness.id)) continue;
+    edits_.ChangeTie(witness.id, witness.back, lists_[b][in_b].back, sign);
+    touched.Insert(witness.id);
+  }
+  for (const auto& [end, slot, side] :
+       {std::tuple(a, b_in_a, &CommonFriend::in_a), std::tuple(b, a_in_b, &CommonFriend::in_b)}) {
+    if (!Tracks(end)) continue;
+    edits_.ChangeFriend(end, slot, common, side, sign);
+    touched.Insert(end);
+  }
   if (sign > 0) {
     lists_.Add(a, b);
   } else {
     lists_.Remove(a, b_in_a);
   }
-  for (const ProfileId end : {a, b}) {
-    if (!Tracks(end)) continue;
-    KeepHubLimit(end);
-    touched.Insert(end);
-  }
-}
-
-void Graph::ChangeOwnCircle(ProfileId ego, Slot slot, std::span<const CommonFriend> common,
-                            Slot CommonFriend::* side, int sign) {
-  if (!Tracks(ego)) return;
-  neighbours_.clear();
-  for (const CommonFriend& known : common) neighbours_.push_back(known.*side);
-  if (sign > 0) {
-    circles_[ego].AddFriend(neighbours_);
-  } else {
-    circles_[ego].RemoveFriend(slot, neighbours_);
-  }
-}
-
-// Rows outlive the limit by an eighth, so that an ego that hovers there is not rebuilt each time.
-void Graph::KeepHubLimit(ProfileId ego) {
-  Circle& circle = circles_[ego];
-  if (circle.has_rows() && circle.friends() > max_ego_ + max_ego_ / 8) circle.DropRows();
-  if (!circle.has_rows() && !TooLarge(ego)) circle = RecountCircle(lists_, ego, true);
 }
 
 void Graph::ApplyBulk(std::span<const FriendshipChange> changes, ProfileSet& touched) {
-  for (const auto [a, b, sign] : changes) {
-    if (sign > 0) {
-      lists_.Add(a, b);
-    } else {
-      lists_.Remove(a, lists_.Find(a, b));
-    }
-    ends_.Insert(a);
-    ends_.Insert(b);
+  lists_.Apply(changes);
+  for (const FriendshipChange& change : changes) {
+    ends_.Insert(change.a);
+    ends_.Insert(change.b);
   }
   // A circle can have changed only if its ego is an end, or is the friend of one.
   const auto mark = [&](ProfileId id) {

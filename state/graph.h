@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "state/circle.h"
+#include "state/circle_edits.h"
 #include "state/friend_lists.h"
 
 namespace kith {
@@ -41,17 +41,15 @@ class Graph {
 
  private:
   bool BulkIsCheaper(std::size_t changes) const;
-  void ApplyDelta(FriendshipChange change, ProfileSet& touched);
+  void ApplyDeltas(std::span<const FriendshipChange> changes, ProfileSet& touched);
+  void Plan(FriendshipChange change, ProfileSet& touched);
   void ApplyBulk(std::span<const FriendshipChange> changes, ProfileSet& touched);
-  void ChangeOwnCircle(ProfileId ego, Slot slot, std::span<const CommonFriend> common,
-                       Slot CommonFriend::* side, int sign);
-  void KeepHubLimit(ProfileId ego);
 
   std::uint32_t max_ego_;
   FriendLists lists_;
   std::vector<Circle> circles_;
   std::vector<std::uint8_t> tracked_;
-  std::vector<Slot> neighbours_;  // scratch
+  CircleEdits edits_;  // scratch
   ProfileSet ends_, stale_;       // scratch
 };
 

@@ -1,5 +1,7 @@
 #include "state/names.h"
 
+#include <endian.h>
+
 #include <algorithm>
 
 #include <sodium/crypto_shorthash_siphash24.h>
@@ -57,7 +59,18 @@ std::vector<ProfileId> Names::Sorted() const {
 }
 
 void Names::Sort(std::vector<ProfileId>& ids) const {
-  std::ranges::sort(ids, [&](ProfileId a, ProfileId b) { return names_[a] < names_[b]; });
+  // The first bytes, as a number, settle most comparisons with no look at the names.
+  std::vector<std::pair<std::uint64_t, ProfileId>> keyed;
+  keyed.reserve(ids.size());
+  for (const ProfileId id : ids) {
+    std::uint64_t start = 0;
+    names_[id].copy(reinterpret_cast<char*>(&start), sizeof start);
+    keyed.emplace_back(be64toh(start), id);
+  }
+  std::ranges::sort(keyed, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : names_[a.second] < names_[b.second];
+  });
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = keyed[i].second;
 }
 
 ErasureHash Names::Hash(std::string_view name) const {

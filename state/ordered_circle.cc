@@ -14,9 +14,11 @@ OrderedCircle::OrderedCircle(const Circle& circle, std::span<const Slot> order) 
   }
   rows = BitMatrix(static_cast<Slot>(slots.size()));
   for (Slot s = 0; s < size(); ++s) {
-    Word* const row = rows.Row(s);
-    circle.rows().ForEachTied(slots[s], [&](Slot old) {
-      row[renumbered[old] / 64] |= Word{1} << (renumbered[old] % 64);
+    // The column and not the row, which is the same, so that no write waits for the last.
+    Word* const column = rows.Row(0) + s / 64;
+    const Word bit = Word{1} << (s % 64);
+    circle.rows().ForEachTied(slots[s], [&, stride = rows.stride()](Slot old) {
+      column[renumbered[old] * stride] |= bit;
     });
   }
 }

@@ -123,8 +123,8 @@ v1::CircleAnswer CircleCopy::Describe() const {
     });
     std::ranges::sort(neighbours[place]);
   }
-  std::vector<Bridges> bridges;
-  if (rows_ && answer.has_partner()) ListBridges(*rows_, bridges);
+  std::span<const Bridges> bridges;
+  if (rows_ && answer.has_partner()) bridges = ListBridges(*rows_);
   for (const Bridges& some : bridges) {
     if (some.via != partner_ || places[some.end] == kNoSlot) continue;
     ForEachBit(some.others, 64 * some.word, [&](Slot other) {

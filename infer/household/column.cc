@@ -75,7 +75,7 @@ Column::Column(std::string name, std::optional<AttributeType> type, const Popula
   for (const auto& traits : population.traits) {
     if (const auto value = traits ? ValueOf(*traits) : std::nullopt) values.push_back(*value);
   }
-  Count(std::move(values));
+  Count(values);
 }
 
 void Column::InferType(const Population& population, std::span<const ProfileId> people,
@@ -121,7 +121,7 @@ std::optional<std::uint64_t> Column::ValueOf(const Traits& traits) const {
   }
 }
 
-void Column::Count(std::vector<std::uint64_t> values) {
+void Column::Count(const std::vector<std::uint64_t>& values) {
   known_ = static_cast<double>(values.size());
   absl::flat_hash_map<std::uint64_t, std::uint32_t> counts;
   double equal_pairs = 0;

@@ -68,7 +68,7 @@ class Column {
 
   void InferType(const Population& population, std::span<const ProfileId> people, bool given);
   std::optional<std::uint64_t> ValueOf(const Traits& traits) const;
-  void Count(std::vector<std::uint64_t> values);
+  void Count(const std::vector<std::uint64_t>& values);
   // The rank of any amount, and how many have it.
   std::pair<double, double> Locate(double amount) const;
 

@@ -114,13 +114,11 @@ std::vector<double> PairsTwoHopsApart(const OrderedCircle& circle) {
 // other.
 std::vector<double> PairsFourHopsApart(const OrderedCircle& circle) {
   const BitMatrix& rows = circle.rows;
-  std::vector<Bridges> bridges;
-  ListBridges(rows, bridges);
   std::vector<double> pairs(circle.size());
   std::vector<Word> once(rows.stride());
   std::vector<Word> twice(rows.stride());
   Slot end = kNoSlot;
-  for (const Bridges& group : bridges) {
+  for (const Bridges& group : ListBridges(rows)) {
     if (std::exchange(end, group.end) != group.end) {
       std::ranges::fill(once, 0);
       std::ranges::fill(twice, 0);

@@ -41,7 +41,10 @@ void TieMeasures::Compute(Measure measure) {
   std::vector<double>& values = values_[Index(measure)];
   values.resize(lists.degree(ego_));
   if (IsDispersion(measure) && state_.graph().TooLarge(ego_)) return;
-  if (measure >= kRecursive1) return ComputeOnCircle(measure);
+  if (measure >= kRecursive1) {
+    if (state_.graph().circle(ego_).ties_among_friends() > 0) ComputeOnCircle(measure);
+    return;
+  }
 
   for (Slot slot = 0; slot < values.size(); ++slot) {
     const TieCounts tie = state_.graph().circle(ego_).counts()[slot];

@@ -5,8 +5,7 @@
 namespace kith {
 
 std::vector<std::vector<double>> RecursiveDispersion(const OrderedCircle& circle, int rounds) {
-  thread_local std::vector<Bridges> bridges;
-  if (rounds > 1) ListBridges(circle.rows, bridges);
+  const std::span<const Bridges> bridges = ListBridges(circle.rows);
   std::vector<std::vector<double>> scores(rounds, std::vector<double>(circle.size()));
   for (Slot v = 0; v < circle.size(); ++v) {
     scores[0][v] = 1 + 2.0 * circle.counts[v].dispersion / circle.counts[v].embeddedness;

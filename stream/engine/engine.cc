@@ -52,6 +52,7 @@ void Engine::Resume(Past past, Time clock) {
     publishers_[static_cast<std::size_t>(record.topic)]->Remember(std::move(record.key),
                                                                   *record.value);
   }
+  if (!partners_ && !households_ && !patterns_ && !options_.publish_ties) return;
   // In the order of the ids, so that what is published does not depend on how they are numbered.
   const std::vector<ProfileId> everyone = state_.names().Sorted();
   for (const auto& publisher : publishers_) {

@@ -24,6 +24,11 @@ class EventLog {
     events_.push_back(event);
   }
 
+  void Clear() {
+    events_.clear();
+    arena_->release();
+  }
+
   void SortByStamp() { std::ranges::stable_sort(events_, {}, &Event::stamp); }
 
   std::size_t size() const { return events_.size(); }

@@ -1,11 +1,17 @@
 #include "stream/files/replay.h"
 
 #include "base/log.h"
+#include "base/parallel.h"
 #include "stream/engine/privacy.h"
 #include "stream/files/event_files.h"
 #include "stream/files/event_log.h"
 
 namespace kith {
+namespace {
+
+constexpr std::size_t kEventsPerBatch = 2048;
+
+}  // namespace
 
 void Replay::Apply(const Event& event) {
   if (options_.by_period() && event.timed && event.stamp.time >= period_end_) {
@@ -23,13 +29,35 @@ void Replay::Apply(const Event& event) {
   }
 }
 
+// One batch is applied while the next is read. Periods need all events at once, to sort them.
 absl::Status Replay::Read(const EventFiles& input) {
-  if (!options_.by_period()) return ReadEvents(input, [&](const Event& event) { Apply(event); });
-  EventLog events;
-  KITH_RETURN_IF_ERROR(ReadEvents(input, [&](const Event& event) { events.Add(event); }));
-  events.SortByStamp();
-  for (const Event& event : events) Apply(event);
+  EventLog reading;
+  EventLog applying;
+  Sidecar applier;
+  const absl::Status status = ReadEvents(input, [&](const Event& event) {
+    reading.Add(event);
+    if (options_.by_period() || reading.size() < kEventsPerBatch) return;
+    applier.Wait();
+    std::swap(reading, applying);
+    reading.Clear();
+    applier.Start([&] { Apply(applying); });
+  });
+  applier.Wait();
+  KITH_RETURN_IF_ERROR(status);
+  if (options_.by_period()) reading.SortByStamp();
+  Apply(reading);
   return absl::OkStatus();
+}
+
+void Replay::Apply(std::span<const Event> events) {
+  constexpr std::size_t kLookAhead = 8;
+  for (; !events.empty(); events = events.subspan(1)) {
+    if (events.size() > kLookAhead) {
+      engine_.state().names().Prefetch(events[kLookAhead].id);
+      engine_.state().names().Prefetch(events[kLookAhead].other);
+    }
+    Apply(events.front());
+  }
 }
 
 void Replay::Finish() {

@@ -44,6 +44,7 @@ class Replay {
   const std::vector<v1::Change>& changes() const { return changes_; }
 
  private:
+  void Apply(std::span<const Event> events);
   void EndPeriod(bool last);
   void Publish();
 

@@ -1,10 +1,8 @@
 // ties.csv has two rows per friendship, so its rows are computed and spelt on all cores.
-#include <algorithm>
-
 #include <fmt/compile.h>
 
 #include "base/parallel.h"
-#include "stream/engine/tie_publisher.h"
+#include "base/sort.h"
 #include "stream/files/csv.h"
 #include "stream/files/results.h"
 
@@ -19,15 +17,15 @@ class TieRows {
       : state_(state),
         more_(more),
         egos_(state.names().Sorted()),
-        ranks_(state.names().size()),
-        cells_(ranks_.size()),
-        consents_(ranks_.size()) {
+        profiles_(state.names().size()) {
+    ParallelFor(profiles_.size(), 4096, [&](std::size_t index) {
+      const auto id = static_cast<ProfileId>(index);
+      profiles_[id] = {CsvCell(state.names()[id]), 0, state.facts().Consents(id)};
+    });
     std::size_t rows = 0;
     for (std::uint32_t rank = 0; rank < egos_.size(); ++rank) {
       const ProfileId id = egos_[rank];
-      ranks_[id] = rank;
-      cells_[id] = CsvCell(state.names()[id]);
-      consents_[id] = state.facts().Consents(id) ? 1 : 0;
+      profiles_[id].rank = rank;
       rows += state.graph().lists().degree(id);
       if (rows < kRowsPerChunk && rank + 1 < egos_.size()) continue;
       chunk_starts_.push_back(rank + 1);
@@ -40,30 +38,51 @@ class TieRows {
   std::string Chunk(std::size_t index) const {
     fmt::memory_buffer text;
     for (std::size_t rank = chunk_starts_[index]; rank < chunk_starts_[index + 1]; ++rank) {
+      PrefetchAfter(rank);
       AppendEgo(egos_[rank], text);
     }
     return fmt::to_string(text);
   }
 
  private:
+  struct Listed {
+    std::string cell;
+    std::uint32_t rank = 0;
+    bool consents = false;
+  };
+
+  // Small circles lie all over memory, and waiting for them would take longer than the work.
+  [[gnu::always_inline]] void PrefetchAfter(std::size_t rank) const {
+    if (rank + 3 >= egos_.size()) return;
+    const Graph& graph = state_.graph();
+    __builtin_prefetch(&graph.circle(egos_[rank + 3]));
+    __builtin_prefetch(&profiles_[egos_[rank + 3]]);
+    __builtin_prefetch(graph.lists()[egos_[rank + 3]].data());
+    __builtin_prefetch(graph.circle(egos_[rank + 2]).counts().data());
+    __builtin_prefetch(graph.circle(egos_[rank + 2]).rows().Row(0));
+    for (const Friend& other : graph.lists()[egos_[rank + 1]]) {
+      __builtin_prefetch(&profiles_[other.id]);
+    }
+  }
+
   void AppendEgo(ProfileId ego, fmt::memory_buffer& text) const {
     const std::span<const Friend> friends = state_.graph().lists()[ego];
     std::vector<std::uint64_t> keyed(friends.size());
     for (Slot slot = 0; slot < friends.size(); ++slot) {
-      keyed[slot] = std::uint64_t{ranks_[friends[slot].id]} << 32 | slot;
+      keyed[slot] = std::uint64_t{profiles_[friends[slot].id].rank} << 32 | slot;
     }
-    std::ranges::sort(keyed);
+    SortNumbers(keyed);
     const std::vector<Slot> order(keyed.begin(), keyed.end());
 
     TieMeasures measures(state_, ego, order);
     const std::vector<double>& recursive = measures[Measure::kRecursive3];
-    const bool shows_own = ShowsDispersion(state_, ego, ego);
+    const bool shows_own = profiles_[ego].consents && !state_.graph().TooLarge(ego);
     const auto out = fmt::appender(text);
     for (const Slot slot : order) {
-      const ProfileId other = friends[slot].id;
+      const Listed& other = profiles_[friends[slot].id];
       const TieCounts tie = state_.graph().circle(ego).counts()[slot];
-      const bool shows = shows_own && consents_[other] != 0;
-      fmt::format_to(out, FMT_COMPILE("{},{},{},"), cells_[ego], cells_[other], tie.embeddedness);
+      const bool shows = shows_own && other.consents;
+      fmt::format_to(out, FMT_COMPILE("{},{},{},"), profiles_[ego].cell, other.cell, tie.embeddedness);
       if (shows) {
         fmt::format_to(out, FMT_COMPILE("{},{}"), tie.dispersion, recursive[slot]);
       } else {
@@ -83,9 +102,7 @@ class TieRows {
   const State& state_;
   std::span<const Measure> more_;
   std::vector<ProfileId> egos_;
-  std::vector<std::uint32_t> ranks_;
-  std::vector<std::string> cells_;
-  std::vector<std::uint8_t> consents_;
+  std::vector<Listed> profiles_;
   std::vector<std::size_t> chunk_starts_ = {0};
 };
 
