@@ -1,5 +1,5 @@
 // Copies PREFIX.events in a transaction every 100 ms: the yardstick for latency. Records with a key
-// go to PREFIX.patterns and the rest to PREFIX.partners, so that a reader can follow only the
+// go to PREFIX.patterns and the rest to PREFIX.changes, so that a reader can follow only the
 // first. It takes the same first arguments as Kith: serve --brokers HOST:PORT --prefix NAME.
 #include "base/log.h"
 #include "stream/kafka/kafka.h"
@@ -20,7 +20,7 @@ absl::Status Copy(const std::string& brokers, const std::string& prefix) {
   Log("ready, with nothing to load");
 
   const std::string keyed = prefix + ".patterns";
-  const std::string others = prefix + ".partners";
+  const std::string others = prefix + ".changes";
   const auto copy = [&](const Fetched& record) {
     if (record.at_end) return absl::OkStatus();
     return producer.Send(record.key ? keyed : others, record.key, record.value);
@@ -28,7 +28,6 @@ absl::Status Copy(const std::string& brokers, const std::string& prefix) {
   const Duration interval = ReplicaOptions().commit_interval;
   for (Time due = WallClock(); true; due += interval) {
     KITH_RETURN_IF_ERROR(producer.Begin());
-    KITH_RETURN_IF_ERROR(producer.Send(prefix + ".progress", "clock", ""));  // never empty
     do {
       KITH_RETURN_IF_ERROR(kafka->Poll(std::chrono::milliseconds(1), 100'000, copy));
     } while (WallClock() < due);

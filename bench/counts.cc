@@ -31,14 +31,6 @@ void Apply(Graph& graph, const std::string& phase, Changes& rest) {
   }
 }
 
-std::vector<Circle> Recount(const FriendLists& lists, std::uint32_t max_ego) {
-  ProfileSet everyone;
-  for (ProfileId id = 0; id < lists.size(); ++id) everyone.Insert(id);
-  std::vector<Circle> circles(lists.size());
-  RecountCircles(lists, everyone, max_ego, circles);
-  return circles;
-}
-
 absl::Status Measure(const std::string& path, std::uint32_t max_ego, std::span<char*> phases) {
   Names names;
   std::vector<FriendshipChange> changes;
@@ -47,15 +39,18 @@ absl::Status Measure(const std::string& path, std::uint32_t max_ego, std::span<c
                        event.kind == Event::Kind::kFriendshipCreated ? 1 : -1});
   }));
 
+  ProfileSet everyone;
+  for (ProfileId id = 0; id < names.size(); ++id) everyone.Insert(id);
+
   const std::size_t before = ResidentMemory();
   Graph graph(max_ego);
   for (ProfileId id = 0; id < names.size(); ++id) graph.AddProfile(true);
   Changes rest = changes;
   for (const std::string phase : phases) {
+    std::vector<Circle> recounted(phase == "recount" ? names.size() : 0);
     const auto began = std::chrono::steady_clock::now();
-    std::vector<Circle> recounted;
     if (phase == "recount") {
-      recounted = Recount(graph.lists(), max_ego);
+      RecountCircles(graph.lists(), everyone, max_ego, recounted);
     } else {
       Apply(graph, phase, rest);
     }

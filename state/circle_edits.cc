@@ -27,7 +27,8 @@ void CircleEdits::Make(std::span<Circle> circles, std::uint32_t max_rows, bool g
   for (auto first = keys_.begin(); first != keys_.end();) {
     const ProfileId ego = FirstOf(*first);
     __builtin_prefetch(&circles[ego]);
-    const auto last = std::find_if(first, keys_.end(), [&](Key key) { return FirstOf(key) != ego; });
+    const auto last =
+        std::find_if(first, keys_.end(), [&](Key key) { return FirstOf(key) != ego; });
     by_ego_.emplace_back(std::exchange(first, last), last);
   }
   const std::size_t batches = (by_ego_.size() + kEgosPerBatch - 1) / kEgosPerBatch;

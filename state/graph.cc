@@ -8,8 +8,8 @@
 namespace kith {
 namespace {
 
-// In a large step, a delta takes about as long as recounting this many friendships, on sparse and dense graphs
-// alike, since both grow with the number of triangles.
+// In a large step, a delta takes about as long as recounting this many friendships, on sparse and
+// dense graphs alike, since both grow with the number of triangles.
 constexpr std::size_t kDeltaCost = 16;
 // Below this many changes, starting the threads costs more than either.
 constexpr std::size_t kSmallestBulkStep = 64;
@@ -48,8 +48,8 @@ void Graph::ApplyDeltas(std::span<const FriendshipChange> changes, ProfileSet& t
     lists_.PrefetchAhead(changes.subspan(i));
     Plan(changes[i], touched);
     if (edits_.size() >= kMaxEdits || i + 1 == changes.size()) {
- edits_.Make(circles_, max_rows, changes.size() == 1);
-}
+      edits_.Make(circles_, max_rows, changes.size() == 1);
+    }
   }
   for (const FriendshipChange& change : changes) {
     for (const ProfileId end : {change.a, change.b}) {

@@ -49,8 +49,8 @@ class Graph {
   FriendLists lists_;
   std::vector<Circle> circles_;
   std::vector<std::uint8_t> tracked_;
-  CircleEdits edits_;  // scratch
-  ProfileSet ends_, stale_;       // scratch
+  CircleEdits edits_;        // scratch
+  ProfileSet ends_, stale_;  // scratch
 };
 
 }  // namespace kith

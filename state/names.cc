@@ -1,9 +1,8 @@
 #include "state/names.h"
 
-#include <endian.h>
-
 #include <algorithm>
 
+#include <endian.h>
 #include <sodium/crypto_shorthash_siphash24.h>
 #include <sodium/randombytes.h>
 

@@ -29,6 +29,15 @@ float Weigh(const std::array<float, kSize>& row, const float* weights) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+// A large graph's circles are not in the cache.
+[[gnu::always_inline]] inline void Prefetch(const Graph& graph, ProfileId ego) {
+  constexpr Slot kSlotsPerLine = 8;
+  for (Slot slot = 0; slot < std::min(graph.lists().degree(ego), 512U); slot += kSlotsPerLine) {
+    __builtin_prefetch(&graph.lists()[ego][slot]);
+    __builtin_prefetch(&graph.circle(ego).counts()[slot]);
+  }
+}
+
 }  // namespace
 
 Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
@@ -101,7 +110,10 @@ void Rankings::Update(std::span<const ProfileId> egos,
   if (full) features_.Prepare(rankable);
 
   std::vector<Ranking> ranked(stale.size());
-  ParallelFor(stale.size(), full ? 4 : 512, [&](std::size_t i) { ranked[i] = Rank(stale[i]); });
+  ParallelFor(stale.size(), full ? 4 : 512, [&](std::size_t i) {
+    if (i + 1 < stale.size()) Prefetch(state_.graph(), stale[i + 1]);
+    ranked[i] = Rank(stale[i]);
+  });
   for (std::size_t i = 0; i < stale.size(); ++i) std::swap(rankings_[stale[i]], ranked[i]);
   for (std::size_t i = 0; i < stale.size(); ++i) {
     const Ranking& before = ranked[i];

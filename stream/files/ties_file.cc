@@ -14,10 +14,7 @@ constexpr std::size_t kRowsPerChunk = 4096;
 class TieRows {
  public:
   TieRows(const State& state, std::span<const Measure> more)
-      : state_(state),
-        more_(more),
-        egos_(state.names().Sorted()),
-        profiles_(state.names().size()) {
+      : state_(state), more_(more), egos_(state.names().Sorted()), profiles_(state.names().size()) {
     ParallelFor(profiles_.size(), 4096, [&](std::size_t index) {
       const auto id = static_cast<ProfileId>(index);
       profiles_[id] = {CsvCell(state.names()[id]), 0, state.facts().Consents(id)};
@@ -82,7 +79,8 @@ class TieRows {
       const Listed& other = profiles_[friends[slot].id];
       const TieCounts tie = state_.graph().circle(ego).counts()[slot];
       const bool shows = shows_own && other.consents;
-      fmt::format_to(out, FMT_COMPILE("{},{},{},"), profiles_[ego].cell, other.cell, tie.embeddedness);
+      fmt::format_to(out, FMT_COMPILE("{},{},{},"), profiles_[ego].cell, other.cell,
+                     tie.embeddedness);
       if (shows) {
         fmt::format_to(out, FMT_COMPILE("{},{}"), tie.dispersion, recursive[slot]);
       } else {

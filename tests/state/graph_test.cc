@@ -140,6 +140,25 @@ TEST(Graph, WideCirclesAreExactWithEveryInstructionSet) {
   }
 }
 
+// Enough egos for several threads, some edited so often that they are counted afresh, and hubs that
+// pass the limit within a step.
+TEST(Graph, LargeDeltaStepsAreExact) {
+  for (const std::uint64_t step : {20, 700, 9000}) {
+    Dice dice(step);
+    const EventLog log = RandomHistory(dice, 700, 3, 9000);
+    const std::uint32_t max_ego = dice.Between(300, 450);
+    State state({.max_ego = max_ego}, Time());
+    Model model;
+    ApplyAll(model, log);
+    for (const Event& event : log) {
+      state.Apply(event);
+      if (event.stamp.position % step == 0) Step(state, Graph::Path::kDelta);
+    }
+    Step(state, Graph::Path::kDelta);
+    EXPECT_TRUE(TiesOf(state) == model.Ties(max_ego)) << "steps of " << step;
+  }
+}
+
 TEST(Graph, AHubKeepsItsEmbeddednessAndRegainsItsDispersion) {
   constexpr std::uint32_t kMaxEgo = 600;
   Dice dice(1);
