@@ -126,6 +126,7 @@ void ReportSizes(const Network& network, Report& report) {
               "is, and not that it is straight.");
   }
   if (sizes.size() == 0) return;
+  if (sizes.largest() == 1) return page.Say("Everyone lives alone.");
   page.Plot("Household sizes",
             XyPlot({"members", true}, {"share with at least as many", true},
                    std::array{Series{"households", sizes.Tail()}, Fitted(sizes)}),
