@@ -20,6 +20,7 @@ BENCHMARKS = [
     "api",
     "report",
     "soak",
+    "plot",
 ]
 
 

@@ -12,9 +12,9 @@ from bench.common import (
     print_ratio,
     print_row,
     seconds,
-    shuffled_rows,
     write_edges,
 )
+from bench.graphs import shuffled_rows
 from tools.rig import KITH, ROOT, SHARED, Json, kith
 
 VILLAGES = SHARED / "data" / "villages"

@@ -4,6 +4,7 @@
 
 #include "app/http/answers.h"
 #include "infer/partner/louvain.h"
+#include "state/recount.h"
 
 namespace kith {
 namespace {
@@ -14,16 +15,6 @@ constexpr std::size_t kMaxTiesShown = 20'000, kMaxBridgesShown = 2'000;
 
 using Neighbours = std::vector<std::vector<std::uint32_t>>;
 using Pairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-
-BitMatrix BuildRows(const FriendLists& lists, ProfileId ego) {
-  BitMatrix rows(lists.degree(ego));
-  for (Slot slot = 0; slot < rows.size(); ++slot) {
-    for (const CommonFriend common : lists.Common(ego, lists[ego][slot].id)) {
-      if (common.in_a < slot) rows.Flip(slot, common.in_a);
-    }
-  }
-  return rows;
-}
 
 void Thin(Pairs pairs, std::size_t most, v1::CircleAnswer::Pairs& thinned) {
   std::ranges::sort(pairs);
@@ -65,7 +56,7 @@ absl::StatusOr<CircleCopy> CircleCopy::Of(const Engine& engine, const std::strin
   if (!graph.TooLarge(ego)) {
     if (!graph.Tracks(ego) && copy.degree_ > kMaxFriendsBuilt && !shard.Owns(id))
       return Elsewhere(shard.OwnerOf(id));
-    copy.rows_ = graph.Tracks(ego) ? graph.circle(ego).rows() : BuildRows(graph.lists(), ego);
+    copy.rows_ = graph.Tracks(ego) ? graph.circle(ego).rows() : RecountCircle(graph.lists(), ego, true).rows();
   }
   for (const Friend& other : graph.lists()[ego].first(
            copy.rows_ ? copy.degree_ : std::min(copy.degree_, kMaxFriendsShown))) {
