@@ -32,6 +32,9 @@ constexpr double kMaxResidual = 1e-7;  // times the eigenvalue, if that is above
 // A few spare pairs put a gap between the last that is wanted and the remainder.
 std::size_t Spares(std::size_t count) { return 2 + count / 50; }
 Index BasisSize(Index count) { return std::max<Index>(2 * count + 1, 30); }
+// The filter spreads the wanted values so far apart that a smaller basis holds them, and the time
+// goes with its square.
+Index FilteredBasisSize(Index count) { return std::min(BasisSize(count), count + count / 4 + 30); }
 
 std::vector<ComponentPair> SolveDensely(const Component& graph) {
   const auto size = static_cast<Index>(graph.size());
@@ -198,8 +201,9 @@ absl::StatusOr<std::vector<ComponentPair>> SolveComponent(const Component& graph
     if (!remainder.Accept(remainder.RandomVector())) {
       if (enough && NothingLeftAbove(remainder, top.back())) return remainder.Pairs();
       const auto wanted = static_cast<Index>(enough ? 2 : sought - had);  // two, for +x and -x
-      const Attempt attempt =
-          RunLanczos(remainder, wanted, BasisSize(wanted) << (2 * failures), kTolerance);
+      const Index basis =
+          remainder.filter().plain() ? BasisSize(wanted) : FilteredBasisSize(wanted);
+      const Attempt attempt = RunLanczos(remainder, wanted, basis << (2 * failures), kTolerance);
       for (const auto& vector : attempt.vectors.colwise()) remainder.Accept(vector);
     }
     if (remainder.found() == had) {
