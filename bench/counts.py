@@ -73,15 +73,15 @@ def beside_dataflow(folder: Path, name: str) -> None:
         )
 
 
-def at_scale(folder: Path, name: str, rows: list[str]) -> None:
-    """The last tenth arrives one event at a time."""
+def at_scale(folder: Path, name: str, rows: list[str], step: int = 1) -> None:
+    """The last tenth arrives so many events at a time."""
     live = len(rows) // 10
     history = len(rows) - live
     edges = write_edges(folder / "edges.csv", rows)
 
     def measure() -> list[float]:
         _, grown, recounted = phases(
-            COUNTS, edges, MAX_EGO, f"{history}:{history}", f"1:{live}", "recount"
+            COUNTS, edges, MAX_EGO, f"{history}:{history}", f"{step}:{live}", "recount"
         )
         assert grown.checksums == recounted.checksums
         return [grown.seconds / live * 1e6, grown.bytes / len(rows)]
@@ -100,7 +100,9 @@ def main(folder: Path) -> None:
     print_header("Graph", "Friendships", "Mean degree", "µs an event", "Bytes a friendship")
     for name in ("cornell", "ten cornells"):
         at_scale(folder, name, GRAPHS[name]())
-    at_scale(folder, "thinned cornells", ten_million())
+    largest = ten_million()
+    for step in (1, 1000):
+        at_scale(folder, f"thinned cornells, in steps of {step}", largest, step)
 
     crate = ROOT / "bench" / "dataflow"
     build = ["cargo", "build", "-q", "--release", "--target-dir", str(DATAFLOW.parent.parent)]
