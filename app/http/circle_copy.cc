@@ -56,7 +56,8 @@ absl::StatusOr<CircleCopy> CircleCopy::Of(const Engine& engine, const std::strin
   if (!graph.TooLarge(ego)) {
     if (!graph.Tracks(ego) && copy.degree_ > kMaxFriendsBuilt && !shard.Owns(id))
       return Elsewhere(shard.OwnerOf(id));
-    copy.rows_ = graph.Tracks(ego) ? graph.circle(ego).rows() : RecountCircle(graph.lists(), ego, true).rows();
+    copy.rows_ = graph.Tracks(ego) ? graph.circle(ego).rows()
+                                   : RecountCircle(graph.lists(), ego, true).rows();
   }
   for (const Friend& other : graph.lists()[ego].first(
            copy.rows_ ? copy.degree_ : std::min(copy.degree_, kMaxFriendsShown))) {
