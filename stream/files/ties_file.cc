@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "stream/engine/tie_publisher.h"
 #include "stream/files/csv.h"
 #include "stream/files/results.h"
 
@@ -73,7 +74,7 @@ class TieRows {
 
     TieMeasures measures(state_, ego, order);
     const std::vector<double>& recursive = measures[Measure::kRecursive3];
-    const bool shows_own = profiles_[ego].consents && !state_.graph().TooLarge(ego);
+    const bool shows_own = ShowsDispersion(state_, ego, ego);
     const auto out = fmt::appender(text);
     for (const Slot slot : order) {
       const Listed& other = profiles_[friends[slot].id];
