@@ -24,6 +24,10 @@ std::vector<std::string> FactsAbout(const Facts& facts, ProfileId id) {
     event.other = names.Exists(second) ? std::string_view(names[second]) : "";
     events.push_back(ToJson(ToMessage(event)));
   };
+  const auto other_end = [&](std::uint64_t pair) {
+    const ProfileId other = FirstOf(pair) == id ? SecondOf(pair) : FirstOf(pair);
+    return pair == PairKey(id, other) && names.Exists(other) ? other : kNobody;
+  };
   using enum Event::Kind;
 
   const Profile& own = facts.profile(id);
@@ -41,15 +45,37 @@ std::vector<std::string> FactsAbout(const Facts& facts, ProfileId id) {
   }
   const std::size_t first_friendship = events.size();
   for (const auto& [pair, fact] : facts.friendships()) {
-    const ProfileId other = FirstOf(pair) == id ? SecondOf(pair) : FirstOf(pair);
-    if (pair != PairKey(id, other) || !names.Exists(other)) continue;
-    add(fact.present ? kFriendshipCreated : kFriendshipRemoved, fact.stamp(), id, other);
+    const ProfileId other = other_end(pair);
+    if (other == kNobody) continue;
+    Event event;
+    if (const std::uint32_t weight = facts.interactions().LifetimeCountOf(pair).weight)
+      event.weight = weight;
+    add(fact.present ? kFriendshipCreated : kFriendshipRemoved, fact.stamp(), id, other, event);
+  }
+  for (const auto& [pair, fact] : facts.corrections()) {
+    if (const ProfileId other = other_end(pair); other != kNobody) {
+      add(kPairCorrected, fact.stamp, id, other, {.correction = fact.correction});
+    }
   }
   std::sort(events.begin() + static_cast<std::ptrdiff_t>(first_friendship), events.end());
+  absl::flat_hash_map<ProfileId, std::uint64_t> logged;
   for (const auto& [stamp, interaction] : facts.interactions().log()) {
-    if ((interaction.from != id && interaction.to != id) || !names.Exists(interaction.to)) continue;
-    add(kInteraction, stamp, interaction.from, interaction.to, {.label = interaction.kind});
+    const ProfileId other = other_end(PairKey(interaction.from, interaction.to));
+    if (other == kNobody) continue;
+    logged[other] += interaction.weight;
+    Event event{.label = interaction.kind};
+    if (interaction.weight != 1) event.weight = interaction.weight;
+    add(kInteraction, stamp, interaction.from, interaction.to, event);
   }
+  // Of older ones, only the count is left.
+  const std::size_t first_count = events.size();
+  for (const auto& [other, total] : facts.interactions().AllTime(id)) {
+    const LifetimeCount lifetime = facts.interactions().LifetimeCountOf(PairKey(id, other));
+    if (lifetime.interactions <= logged[other]) continue;
+    add(kInteraction, {.position = 1}, id, other,
+        {.weight = lifetime.interactions - logged[other]});
+  }
+  std::sort(events.begin() + static_cast<std::ptrdiff_t>(first_count), events.end());
   return events;
 }
 

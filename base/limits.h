@@ -9,6 +9,7 @@ inline constexpr std::size_t kMaxIdBytes = 256;  // also an attribute's name, a 
 inline constexpr std::size_t kMaxRecordBytes = 1 << 20;
 inline constexpr std::size_t kMaxAttributes = 1'000;
 inline constexpr std::size_t kMaxAttributeBytes = 64 << 10;
+inline constexpr std::size_t kMaxWeight = 1'000'000'000;
 inline constexpr std::size_t kMaxJsonDepth = 32;
 inline constexpr std::size_t kMaxLinesAboveHeader = 1'000;
 

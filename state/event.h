@@ -31,6 +31,13 @@ struct AttributeView {
 // update left alone.
 inline constexpr std::string_view kUnchangedValue = "__debezium_unavailable_value";
 
+// What two profiles are known not to be.
+struct Correction {
+  bool not_partners = false, not_housemates = false;
+
+  bool operator==(const Correction&) const = default;
+};
+
 // Owns nothing: its views last as long as the call that is given the event.
 struct Event {
   enum class Kind : std::uint8_t {
@@ -42,7 +49,9 @@ struct Event {
     kHouseholdDeclared,
     kConsentChanged,
     kProfileDeleted,
+    kPairCorrected,
   };
+  static constexpr std::size_t kKinds = static_cast<std::size_t>(Kind::kPairCorrected) + 1;
 
   Kind kind{};
   bool timed = false;          // stamp.time is the event's own, so it is evidence
@@ -55,13 +64,15 @@ struct Event {
   std::string_view label{};  // an interaction's kind, or the declared household
   std::span<const AttributeView> attributes{};
   std::optional<Time> created_at{};
+  std::optional<std::uint32_t> weight{};  // of a friendship or an interaction
+  Correction correction{};
   // Above 0 for a tombstone: the first position of its partition. Having no time of its own, it
   // undoes what was read between there and itself, as of that fact's time.
   std::uint64_t undoes_from = 0;
 
   bool is_about_pair() const {
     return kind == Kind::kFriendshipCreated || kind == Kind::kFriendshipRemoved ||
-           kind == Kind::kInteraction;
+           kind == Kind::kInteraction || kind == Kind::kPairCorrected;
   }
 };
 

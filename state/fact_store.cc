@@ -11,7 +11,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr char kHeader = 'a', kErased = 'e', kFriendship = 'f', kInteraction = 'i', kProfile = 'p';
+constexpr char kHeader = 'a', kCorrection = 'c', kErased = 'e', kFriendship = 'f',
+               kInteraction = 'i', kProfile = 'p', kLifetimeCount = 't';
+constexpr char kWeightFollows = '\xff';  // which no UTF-8 holds
 
 // A few fixed-width fields, one after another.
 class Packed {
@@ -23,7 +25,7 @@ class Packed {
   std::string_view view() const { return {bytes_.data(), size_}; }
 
  private:
-  std::array<char, 24> bytes_{};
+  std::array<char, 32> bytes_{};
   std::size_t size_ = 0;
 };
 
@@ -31,7 +33,9 @@ class Packed {
 template <class... Fields>
 bool Unpack(std::string_view& bytes, Fields&... fields) {
   if (bytes.size() < (sizeof fields + ...)) return false;
-  ((std::memcpy(&fields, bytes.data(), sizeof fields), bytes.remove_prefix(sizeof fields)), ...);
+  ((std::memcpy(static_cast<void*>(&fields), bytes.data(), sizeof fields),
+    bytes.remove_prefix(sizeof fields)),
+   ...);
   return true;
 }
 
@@ -90,6 +94,47 @@ Profile Decode(const v1::StoredProfile& stored) {
   return profile;
 }
 
+std::string Encode(const Interaction& interaction) {
+  std::string value(Packed(interaction.from, interaction.to).view());
+  value += interaction.kind;
+  if (interaction.weight != 1) value += Packed(kWeightFollows, interaction.weight).view();
+  return value;
+}
+
+bool Decode(std::string_view value, Interaction& interaction) {
+  if (!Unpack(value, interaction.from, interaction.to)) return false;
+  interaction.kind = value.substr(0, value.find(kWeightFollows));
+  value.remove_prefix(interaction.kind.size());
+  char mark = 0;
+  return value.empty() || Unpack(value, mark, interaction.weight);
+}
+
+Packed Encode(const FriendshipFact& fact) {
+  return Packed(fact.time, 2 * fact.stamp().position + (fact.present ? 1 : 0));
+}
+Packed Encode(const CorrectionFact& fact) { return Packed(fact.stamp, fact.correction); }
+Packed Encode(const LifetimeCount& lifetime) {
+  return Packed(lifetime.interactions, lifetime.first, lifetime.weight, lifetime.weighed_at);
+}
+
+// Each once, and in the order of their keys, which spares RocksDB's own sort its cache misses.
+template <class Fact>
+void PutPairs(char kind, std::vector<std::uint64_t>& pairs,
+              const absl::flat_hash_map<std::uint64_t, Fact>& facts, Disk::Put put) {
+  constexpr std::size_t kLookAhead = 16;
+  SortNumbers(pairs);
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (i + kLookAhead < pairs.size()) facts.prefetch(pairs[i + kLookAhead]);
+    const Packed key(kind, Swapped(pairs[i]));
+    if (const auto found = facts.find(pairs[i]); found != facts.end()) {
+      put(key.view(), Encode(found->second).view());
+    } else {
+      put(key.view(), std::nullopt);
+    }
+  }
+}
+
 absl::Status Damaged(std::string_view how) {
   return Failure("the state folder is damaged: {}. Restore a backup, or start with an empty folder",
                  how);
@@ -105,12 +150,22 @@ absl::StatusOr<v1::StoreHeader> FactStore::Load() {
   KITH_RETURN_IF_ERROR(disk_.Scan(
       [&](std::string_view key, std::string_view value) { return LoadEntry(key, value, header); }));
   if (header.profiles() != facts_.names_.size() || header.erased() != facts_.names_.erased() ||
-      header.friendships() != facts_.friendships_.size()) {
+      header.friendships() != facts_.friendships_.size() ||
+      header.corrections() != facts_.corrections_.size() ||
+      header.lifetime_counts() != facts_.interactions_.lifetime_counts().size()) {
     return Damaged("records are missing");
   }
   std::erase_if(facts_.changes_.friendships, [&](const FriendshipChange& change) {
     return !facts_.names_.Exists(change.a) || !facts_.names_.Exists(change.b);
   });
+  if (header.version() == 1) {  // which kept no count beyond its log
+    for (const auto& [stamp, interaction] : facts_.interactions_.log()) {
+      facts_.Count(interaction, stamp.time);
+    }
+  }
+  for (ProfileId id = 0; id < facts_.names_.size(); ++id) {
+    if (!facts_.names_.Exists(id)) facts_.interactions_.Hide(id, facts_.changes_.contacts);
+  }
   if (header.has_now()) facts_.latest_ = FromNanos(header.now());
   purge_due_ = header.purge_due();
   return header;
@@ -137,7 +192,9 @@ absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
   std::uint64_t time = 0;
   std::uint64_t position = 0;
   ProfileId id = 0;
-  ProfileId other = 0;
+  CorrectionFact correction;
+  Interaction interaction{};
+  LifetimeCount lifetime;
   if (kind == kErased && Unpack(key, hash)) {
     facts_.names_.RestoreErased(hash);
   } else if (kind == kFriendship && Unpack(key, pair) && Unpack(value, time, position)) {
@@ -147,9 +204,16 @@ absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
     if (facts_.friendships_.empty()) facts_.friendships_.reserve(header.friendships());
     facts_.friendships_.try_emplace(pair, stamp, present);
     if (present) facts_.changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), 1});
-  } else if (kind == kInteraction && Unpack(key, time, position) && Unpack(value, id, other)) {
+  } else if (kind == kInteraction && Unpack(key, time, position) && Decode(value, interaction)) {
     const Stamp stamp{FromNanos(static_cast<std::int64_t>(Swapped(time))), Swapped(position)};
-    facts_.interactions_.Add(stamp, {id, other, std::string(value)}, facts_.changes_.contacts);
+    facts_.interactions_.Add(stamp, interaction, facts_.changes_.contacts);
+  } else if (kind == kCorrection && Unpack(key, pair) &&
+             Unpack(value, correction.stamp, correction.correction)) {
+    facts_.corrections_.emplace(Swapped(pair), correction);
+  } else if (kind == kLifetimeCount && Unpack(key, pair) &&
+             Unpack(value, lifetime.interactions, lifetime.first, lifetime.weight,
+                    lifetime.weighed_at)) {
+    facts_.interactions_.SetLifetimeCount(Swapped(pair), lifetime, facts_.changes_.contacts);
   } else if (kind != kProfile || !Unpack(key, id) || !LoadProfile(Swapped(id), value)) {
     return Damaged("a record does not parse");
   }
@@ -180,50 +244,33 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   header.set_purge_due(purge_due_);
   header.set_profiles(facts_.names_.size());
   header.set_friendships(facts_.friendships_.size());
+  header.set_corrections(facts_.corrections_.size());
+  header.set_lifetime_counts(facts_.interactions_.lifetime_counts().size());
   header.set_erased(facts_.names_.erased());
 
   const auto fill = [&](Disk::Put put) {
     put(Packed(kHeader).view(), header.SerializeAsString());
     for (const ErasureHash& hash : journal_.erasures) put(Packed(kErased, hash).view(), "");
-    PutFriendships(put);
+    PutPairs(kCorrection, journal_.corrections, facts_.corrections_, put);
+    PutPairs(kFriendship, journal_.friendships, facts_.friendships_, put);
     for (const auto& [stamp, interaction] : journal_.interactions) {
       const Packed key(kInteraction, Swapped(static_cast<std::uint64_t>(Nanos(stamp.time))),
                        Swapped(stamp.position));
-      if (!interaction) {
+      if (interaction) {
+        put(key.view(), Encode(*interaction));
+      } else {
         put(key.view(), std::nullopt);
-        continue;
       }
-      put(key.view(),
-          std::string(Packed(interaction->from, interaction->to).view()) + interaction->kind);
     }
     for (const ProfileId id : journal_.profiles) {
       const Profile* profile = id < facts_.profiles_.size() ? facts_.profiles_[id].get() : nullptr;
       put(Packed(kProfile, Swapped(id)).view(), Encode(facts_.names_[id], profile));
     }
+    PutPairs(kLifetimeCount, journal_.lifetime_counts, facts_.interactions_.lifetime_counts(), put);
   };
   KITH_RETURN_IF_ERROR(disk_.Write(fill, sync));
   journal_.Clear();
   return absl::OkStatus();
-}
-
-// Each once, and in the order of their keys, which spares RocksDB's own sort its cache misses.
-void FactStore::PutFriendships(Disk::Put put) {
-  constexpr std::size_t kLookAhead = 16;
-  std::vector<std::uint64_t>& pairs = journal_.friendships;
-  SortNumbers(pairs);
-  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (i + kLookAhead < pairs.size()) facts_.friendships_.prefetch(pairs[i + kLookAhead]);
-    const Packed key(kFriendship, Swapped(pairs[i]));
-    const auto found = facts_.friendships_.find(pairs[i]);
-    if (found == facts_.friendships_.end()) {
-      put(key.view(), std::nullopt);
-      continue;
-    }
-    const FriendshipFact& fact = found->second;
-    put(key.view(),
-        Packed(Nanos(fact.time), 2 * fact.stamp().position + (fact.present ? 1 : 0)).view());
-  }
 }
 
 absl::Status FactStore::Purge(const v1::StoreHeader& header) {

@@ -1,11 +1,15 @@
 // Keeps the facts on a disk, together with the input positions that they reflect.
 //
-// Format 1. Numbers in keys are big-endian, and those in values little-endian.
+// Format 2. Numbers in keys are big-endian, and those in values little-endian.
 //   'a'                          the StoreHeader
+//   'c' profile, profile         a correction: time, position, not partners, not housemates
 //   'e' hash                     an erased id
 //   'f' profile, profile         a friendship: time, then twice the position plus one if present
-//   'i' time, position           an interaction: from, to, kind
+//   'i' time, position           an interaction: from, to, kind, and 0xff and its weight unless 1
 //   'p' profile                  a StoredProfile
+//   't' profile, profile         a LifetimeCount: interactions, the first's time, weight, and its
+//   time
+// Format 1 has no 'c' and no 't'.
 // Ids and attributes are in 'p' values alone, so erasure need rewrite only those.
 #pragma once
 
@@ -15,7 +19,7 @@
 
 namespace kith {
 
-inline constexpr std::uint32_t kStoreVersion = 1;
+inline constexpr std::uint32_t kStoreVersion = 2;
 
 class FactStore {
  public:
@@ -40,7 +44,6 @@ class FactStore {
 
  private:
   absl::Status LoadEntry(std::string_view key, std::string_view value, v1::StoreHeader& header);
-  void PutFriendships(Disk::Put put);
   bool LoadProfile(ProfileId id, std::string_view value);
 
   Disk& disk_;

@@ -48,18 +48,23 @@ void FactChanges::Clear() {
   friendships.clear();
   profiles.Clear();
   standings.Clear();
+  released.Clear();
+  declarations.Clear();
   contacts.Clear();
   erasures.clear();
   origins = 0;
 }
 
 std::size_t Journal::size() const {
-  return profiles.size() + friendships.size() + interactions.size() + erasures.size();
+  return profiles.size() + friendships.size() + corrections.size() + lifetime_counts.size() +
+         interactions.size() + erasures.size();
 }
 
 void Journal::Clear() {
   profiles.Clear();
   friendships.clear();
+  corrections.clear();
+  lifetime_counts.clear();
   interactions.clear();
   erasures.clear();
 }
@@ -76,11 +81,14 @@ void Facts::Apply(const Event& event) {
   if (id == kNobody) return;
   if (event.kind == kProfileCreated) return ApplyAttributes(id, event);
 
+  const bool known = !changes_.profiles.contains(id) || changes_.standings.contains(id);
+  changes_.profiles.Insert(id);
   Profile& profile = Edit(id);
   if (event.kind == kConsentChanged) {
     const bool before = Consents(id);
     if (Supersedes(event, profile.consent_stamp)) profile.consents = event.allowed;
     if (Consents(id) != before) changes_.standings.Insert(id);
+    if (known && !before && Consents(id)) changes_.released.Insert(id);
   } else if (Supersedes(event, profile.household_stamp)) {
     profile.household = event.label;
   }
@@ -117,7 +125,6 @@ ProfileId Facts::Mention(std::string_view name) {
 }
 
 Profile& Facts::Edit(ProfileId id) {
-  changes_.profiles.Insert(id);
   if (journal_) journal_->profiles.Insert(id);
   if (id >= profiles_.size()) profiles_.resize(id + 1);
   if (!profiles_[id]) profiles_[id] = std::make_unique<Profile>();
@@ -125,8 +132,10 @@ Profile& Facts::Edit(ProfileId id) {
 }
 
 void Facts::ApplyPair(const Event& event) {
+  using enum Event::Kind;
+  const bool of_friendship = event.kind == kFriendshipCreated || event.kind == kFriendshipRemoved;
   if (event.id == event.other) {
-    self_friendships_ += event.kind == Event::Kind::kInteraction ? 0 : 1;
+    self_friendships_ += of_friendship ? 1 : 0;
     return;
   }
   // Mention both ends even if one is erased, as would have happened in another order of arrival.
@@ -134,26 +143,67 @@ void Facts::ApplyPair(const Event& event) {
   const ProfileId a = Mention(event.id);
   const ProfileId b = Mention(event.other);
   if (a == kNobody || b == kNobody) return;
+  if (of_friendship) return ApplyFriendship(PairKey(a, b), event);
+  if (event.kind == kInteraction) return ApplyInteraction(a, b, event);
+  ApplyCorrection(PairKey(a, b), event);
+}
 
+void Facts::ApplyFriendship(std::uint64_t pair, const Event& event) {
   if (event.undoes_from > 0) {
     FlushFriendships();
-    if (const auto known = friendships_.find(PairKey(a, b)); known != friendships_.end()) {
-      pending_.push_back({known->first, {Against(event, known->second.stamp()), false}});
+    if (const auto known = friendships_.find(pair); known != friendships_.end()) {
+      pending_.push_back({pair, {Against(event, known->second.stamp()), false}});
     }
-  } else if (event.kind != Event::Kind::kInteraction) {
-    pending_.push_back(
-        {PairKey(a, b), {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
-    if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
-  } else if (event.timed) {
-    ExpireInteractions();  // so that a long file never holds more than its last 90 days
-    const Interaction interaction{a, b, Keyword(event.label)};
-    if (interactions_.Add(event.stamp, interaction, changes_.contacts) && journal_) {
-      journal_->interactions.emplace_back(event.stamp, interaction);
-    }
+    return;
   }
+  pending_.push_back({pair, {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
+  if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
+  if (!event.weight) return;
+
+  // Of two weights with one time the greater holds, so the order of a table's rows does not matter.
+  LifetimeCount lifetime = interactions_.LifetimeCountOf(pair);
+  if (std::pair(event.stamp.time, *event.weight) <= std::pair(lifetime.weighed_at, lifetime.weight))
+    return;
+  lifetime.weighed_at = event.stamp.time;
+  lifetime.weight = *event.weight;
+  SetLifetimeCount(pair, lifetime);
+}
+
+void Facts::ApplyInteraction(ProfileId from, ProfileId to, const Event& event) {
+  const Interaction interaction{from, to, Keyword(event.label), event.weight.value_or(1)};
+  if (interaction.weight == 0) return;
+  ExpireInteractions();  // so that a long file never holds more than its last 90 days
+  if (event.timed && interactions_.Keeps(event.stamp.time)) {
+    if (!interactions_.Add(event.stamp, interaction, changes_.contacts)) return;
+    if (journal_) journal_->interactions.emplace_back(event.stamp, interaction);
+  }
+  Count(interaction, event.stamp.time);
+}
+
+void Facts::Count(const Interaction& interaction, Time time) {
+  const std::uint64_t pair = PairKey(interaction.from, interaction.to);
+  LifetimeCount lifetime = interactions_.LifetimeCountOf(pair);
+  lifetime.interactions += interaction.weight;
+  lifetime.first = std::min(lifetime.first, time);
+  SetLifetimeCount(pair, lifetime);
+}
+
+void Facts::SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime) {
+  interactions_.SetLifetimeCount(pair, lifetime, changes_.contacts);
+  if (journal_) journal_->lifetime_counts.push_back(pair);
+}
+
+void Facts::ApplyCorrection(std::uint64_t pair, const Event& event) {
+  CorrectionFact& known = corrections_[pair];
+  if (journal_) journal_->corrections.push_back(pair);
+  if (!Supersedes(event, known.stamp)) return;
+  if (std::exchange(known.correction, event.correction) == event.correction) return;
+  changes_.declarations.Insert(FirstOf(pair));
+  changes_.declarations.Insert(SecondOf(pair));
 }
 
 void Facts::ApplyAttributes(ProfileId id, const Event& event) {
+  changes_.profiles.Insert(id);
   Profile& profile = Edit(id);
   std::optional<Time> created_at = event.created_at;
   if (!created_at && event.timed) created_at = event.stamp.time;
@@ -176,7 +226,8 @@ void Facts::ApplyRelationship(ProfileId id, const Event& event) {
 
   Profile& profile = Edit(id);
   if (!Supersedes(event, profile.relationship_stamp)) return;
-  if ((profile.status == v1::single) != (event.status == v1::single)) changes_.standings.Insert(id);
+  if (profile.status != event.status || profile.partner != partner)
+    changes_.declarations.Insert(id);
   profile.status = event.status;
   profile.partner = partner;
 }
@@ -188,6 +239,8 @@ void Facts::Erase(std::string_view name) {
   if (id == kNobody) return;
   Edit(id);
   profiles_[id].reset();
+  interactions_.Hide(id, changes_.contacts);
+  changes_.profiles.Insert(id);
   changes_.standings.Insert(id);
   changes_.erasures.push_back({id, std::string(name)});
 }
@@ -222,11 +275,16 @@ void Facts::SweepErased() {
   const auto gone = [&](ProfileId a, ProfileId b) {
     return !names_.Exists(a) || !names_.Exists(b);
   };
-  absl::erase_if(friendships_, [&](const auto& entry) {
-    if (!gone(FirstOf(entry.first), SecondOf(entry.first))) return false;
-    if (journal_) journal_->friendships.push_back(entry.first);
-    return true;
-  });
+  const auto sweep = [&](auto& facts, std::vector<std::uint64_t> Journal::* unsaved) {
+    absl::erase_if(facts, [&](const auto& entry) {
+      if (!gone(FirstOf(entry.first), SecondOf(entry.first))) return false;
+      if (journal_) ((*journal_).*unsaved).push_back(entry.first);
+      return true;
+    });
+  };
+  sweep(friendships_, &Journal::friendships);
+  sweep(corrections_, &Journal::corrections);
+  sweep(interactions_.mutable_lifetime_counts(), &Journal::lifetime_counts);
   interactions_.DropIf([&](const Interaction& entry) { return gone(entry.from, entry.to); },
                        changes_.contacts, [&](Stamp stamp) { ForgetInteraction(stamp); });
 }

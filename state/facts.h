@@ -30,6 +30,12 @@ struct FriendshipFact {
   bool present : 1 = false;
 };
 
+// The newest correction of a pair. One that is withdrawn is kept too.
+struct CorrectionFact {
+  Stamp stamp;
+  Correction correction;
+};
+
 // Where the events behind something came from, as bits.
 using Origins = std::uint8_t;
 inline constexpr Origins kFromNews = 1, kFromSnapshot = 2;
@@ -42,9 +48,14 @@ struct FactChanges {
   };
 
   std::vector<FriendshipChange> friendships;  // in order; not those ended by an erasure
-  ProfileSet profiles;                        // new, or with a new fact of their own
-  ProfileSet standings;  // whether, or how, a verdict may name them has changed
-  ProfileSet contacts;   // their counts of interactions have changed
+  ProfileSet profiles;   // new, or with a new fact of their own other than a relationship
+  ProfileSet standings;  // Consents() or their age has changed
+  // Those of `standings` who were withheld and no longer are: their consent has returned, they have
+  // come of age, their wait for a profile is over, or they were hidden or erased and are back. A
+  // verdict that differs for that reason is not news, whether it is about them or names them.
+  ProfileSet released;
+  ProfileSet declarations;  // their status or partner has changed, or a correction that names them
+  ProfileSet contacts;      // their counts of interactions have changed
   std::vector<Erasure> erasures;
   Origins origins = 0;
 
@@ -54,7 +65,7 @@ struct FactChanges {
 // What the store has yet to be told. An empty interaction is one that is gone.
 struct Journal {
   ProfileSet profiles;
-  std::vector<std::uint64_t> friendships;  // pairs, with repeats
+  std::vector<std::uint64_t> friendships, corrections, lifetime_counts;  // pairs, with repeats
   std::vector<std::pair<Stamp, std::optional<Interaction>>> interactions;
   std::vector<ErasureHash> erasures;
 
@@ -84,6 +95,14 @@ class Facts {
   const absl::flat_hash_map<std::uint64_t, FriendshipFact>& friendships() const {
     return friendships_;
   }
+  // The same, with those that are withdrawn.
+  const absl::flat_hash_map<std::uint64_t, CorrectionFact>& corrections() const {
+    return corrections_;
+  }
+  bool AreNotPartners(ProfileId a, ProfileId b) const { return CorrectionOf(a, b).not_partners; }
+  bool AreNotHousemates(ProfileId a, ProfileId b) const {
+    return CorrectionOf(a, b).not_housemates;
+  }
   const Interactions& interactions() const { return interactions_; }
   Interactions& mutable_interactions() { return interactions_; }
   // The greatest explicit event time, or today's date until there is one.
@@ -103,9 +122,18 @@ class Facts {
     FriendshipFact fact;
   };
 
+  Correction CorrectionOf(ProfileId a, ProfileId b) const {
+    const auto found = corrections_.empty() ? corrections_.end() : corrections_.find(PairKey(a, b));
+    return found == corrections_.end() ? Correction() : found->second.correction;
+  }
   ProfileId Mention(std::string_view name);
   Profile& Edit(ProfileId id);
   void ApplyPair(const Event& event);
+  void ApplyFriendship(std::uint64_t pair, const Event& event);
+  void ApplyInteraction(ProfileId from, ProfileId to, const Event& event);
+  void ApplyCorrection(std::uint64_t pair, const Event& event);
+  void Count(const Interaction& interaction, Time time);
+  void SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime);
   void ApplyAttributes(ProfileId id, const Event& event);
   void ApplyRelationship(ProfileId id, const Event& event);
   void Erase(std::string_view name);
@@ -124,6 +152,7 @@ class Facts {
   std::vector<std::unique_ptr<Profile>> profiles_;  // null for one that was only mentioned
   absl::flat_hash_map<std::uint64_t, FriendshipFact> friendships_;
   std::vector<PendingFriendship> pending_;  // looked up together, to overlap the cache misses
+  absl::flat_hash_map<std::uint64_t, CorrectionFact> corrections_;
   Interactions interactions_;
   bool has_birth_dates_ = false;
   std::uint64_t self_friendships_ = 0;

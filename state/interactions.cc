@@ -1,6 +1,7 @@
 #include "state/interactions.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace kith {
@@ -52,6 +53,46 @@ void Interactions::DropIf(absl::FunctionRef<bool(const Interaction&)> condition,
   });
 }
 
+void Interactions::SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime,
+                                    ProfileSet& moved) {
+  lifetime_counts_[pair] = lifetime;
+  const ProfileId a = FirstOf(pair);
+  const ProfileId b = SecondOf(pair);
+  if (Hides(a, b)) return;
+  const auto total = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+      lifetime.interactions + lifetime.weight, std::numeric_limits<std::uint32_t>::max()));
+  if (b >= totals_.size()) totals_.resize(b + 1);
+  for (const auto& [id, other] : {std::pair(a, b), std::pair(b, a)}) {
+    if (total == 0 ? totals_[id].erase(other) > 0
+                   : std::exchange(totals_[id][other], total) != total) {
+      moved.Insert(id);
+    }
+  }
+}
+
+void Interactions::Hide(ProfileId id, ProfileSet& moved) {
+  hidden_.insert(id);
+  const auto unlink = [&](auto& lists) {
+    if (id >= lists.size()) return;
+    for (const auto& [other, count] : std::exchange(lists[id], {})) {
+      lists[other].erase(id);
+      moved.Insert(other);
+    }
+  };
+  unlink(contacts_);
+  unlink(totals_);
+}
+
+const Interactions::Totals& Interactions::AllTime(ProfileId id) const {
+  static const Totals none;
+  return id < totals_.size() ? totals_[id] : none;
+}
+
+LifetimeCount Interactions::LifetimeCountOf(std::uint64_t pair) const {
+  const auto found = lifetime_counts_.find(pair);
+  return found == lifetime_counts_.end() ? LifetimeCount() : found->second;
+}
+
 const Interactions::Contacts& Interactions::Of(ProfileId id) const {
   static const Contacts none;
   return id < contacts_.size() ? contacts_[id] : none;
@@ -68,9 +109,10 @@ const Contact& Interactions::Between(ProfileId id, ProfileId other) const {
 void Interactions::Count(const Interaction& interaction, std::size_t window, int sign,
                          ProfileSet& moved) {
   const auto [from, to] = std::pair(interaction.from, interaction.to);
+  if (Hides(from, to)) return;
   if (window == kWindows.size()) {
     const auto shift = shifts_.try_emplace(PairKey(from, to)).first;
-    shift->second += sign;
+    shift->second += sign * std::int64_t{interaction.weight};
     if (shift->second == 0) shifts_.erase(shift);
     return;
   }
@@ -78,8 +120,8 @@ void Interactions::Count(const Interaction& interaction, std::size_t window, int
       std::ranges::find(kInteractionKinds, interaction.kind) - kInteractionKinds.begin();
   if (std::max(from, to) >= contacts_.size()) contacts_.resize(std::max(from, to) + 1);
   Contact& outward = contacts_[from][to];
-  outward.sent[window][kind] += sign;
-  contacts_[to][from].received[window][kind] += sign;
+  outward.sent[window][kind] += sign * interaction.weight;
+  contacts_[to][from].received[window][kind] += sign * interaction.weight;
   if (outward.Both(kWindows.size() - 1) == 0) {
     contacts_[from].erase(to);
     contacts_[to].erase(from);

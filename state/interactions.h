@@ -1,6 +1,6 @@
 // The interactions of the last 90 days of event time, and their counts over 30, 60 and 90 days.
 // Counts fall as the clock moves, with no event to say so. Memory follows the 90 days' traffic, or
-// that of the window of ties if that is longer.
+// that of the window of ties if that is longer. Beside them is each pair's count for all time.
 #pragma once
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
 #include "state/event.h"
@@ -28,6 +29,15 @@ inline constexpr std::array<std::string_view, 3> kInteractionKinds = {"message",
 struct Interaction {
   ProfileId from, to;
   std::string kind;
+  std::uint32_t weight = 1;  // how many it stands for
+};
+
+// All that has ever passed between two profiles.
+struct LifetimeCount {
+  std::uint64_t interactions = 0;
+  Time first = Time::max();  // of those
+  std::uint32_t weight = 0;  // of their friendship
+  Time weighed_at = Time::min();
 };
 
 // What passed between one profile and another.
@@ -46,6 +56,8 @@ class Interactions {
  public:
   using Log = absl::btree_map<Stamp, Interaction>;
   using Contacts = absl::flat_hash_map<ProfileId, Contact>;
+  using Totals = absl::flat_hash_map<ProfileId, std::uint32_t>;              // none is 0
+  using LifetimeCounts = absl::flat_hash_map<std::uint64_t, LifetimeCount>;  // by PairKey()
   using Dropped = absl::FunctionRef<void(Stamp)>;
   using Shifts = absl::flat_hash_map<std::uint64_t, std::int64_t>;  // by PairKey(); none is 0
 
@@ -54,16 +66,28 @@ class Interactions {
   // By how much those counts have moved since the last call.
   Shifts TakeShifts() { return std::exchange(shifts_, {}); }
 
-  // Each of these adds to `moved` the profiles whose counts change. Add() is false for a repeat,
-  // or for one that is too old. The clock may not go back.
+  // Each of these adds to `moved` the profiles whose counts change. Add() counts in the windows
+  // alone, and is false for a repeat, or for one that is too old. The clock may not go back.
   bool Add(Stamp stamp, const Interaction& interaction, ProfileSet& moved);
   void AdvanceTo(Time now, ProfileSet& moved, Dropped dropped);
   void DropIf(absl::FunctionRef<bool(const Interaction&)> condition, ProfileSet& moved,
               Dropped dropped);
+  void SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime, ProfileSet& moved);
+  // Takes a profile out of all counts. The log and the lifetime counts keep what they have.
+  void Hide(ProfileId id, ProfileSet& moved);
 
   const Log& log() const { return log_; }
   const Contacts& Of(ProfileId id) const;
   const Contact& Between(ProfileId id, ProfileId other) const;
+  // How many interactions it has ever had with each other profile, both ways, with the weight of
+  // their friendship.
+  const Totals& AllTime(ProfileId id) const;
+  const LifetimeCounts& lifetime_counts() const { return lifetime_counts_; }
+  // For those of hidden profiles alone.
+  LifetimeCounts& mutable_lifetime_counts() { return lifetime_counts_; }
+  LifetimeCount LifetimeCountOf(std::uint64_t pair) const;
+  // Whether an interaction of that time is still young enough for the log.
+  bool Keeps(Time time) const { return time + std::max(kWindows.back(), tie_window_) > now_; }
 
  private:
   // Windows are numbered as in kWindows. That of ties, if there is one, comes after them.
@@ -72,12 +96,15 @@ class Interactions {
     return window < kWindows.size() ? kWindows[window] : tie_window_;
   }
   bool Within(Time time, std::size_t window) const { return time + Length(window) > now_; }
-  bool Keeps(Time time) const { return time + std::max(kWindows.back(), tie_window_) > now_; }
+  bool Hides(ProfileId a, ProfileId b) const { return hidden_.contains(a) || hidden_.contains(b); }
   void Count(const Interaction& interaction, std::size_t window, int sign, ProfileSet& moved);
 
   Time now_ = Time::min();
   Log log_;
   std::vector<Contacts> contacts_;  // by profile
+  std::vector<Totals> totals_;      // the same
+  LifetimeCounts lifetime_counts_;
+  absl::flat_hash_set<ProfileId> hidden_;
   Duration tie_window_{};
   Shifts shifts_;
 };

@@ -1,4 +1,4 @@
-<!-- The jars of Kafka Connect with Debezium's PostgreSQL connector, for tools/debezium.py. -->
+<!-- The jars of Kafka Connect with Debezium's PostgreSQL and MySQL connectors, for tools/debezium.py. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>kith</groupId>
@@ -13,6 +13,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+      <version>3.3.1.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
       <version>3.3.1.Final</version>
     </dependency>
     <dependency>

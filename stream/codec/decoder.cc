@@ -1,7 +1,10 @@
 #include "stream/codec/decoder.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/stubs/logging.h>
 
@@ -38,6 +41,15 @@ absl::StatusOr<std::string_view> Unframed(std::string_view bytes) {
   return bytes.substr(stream.CurrentPosition());
 }
 
+absl::StatusOr<std::uint32_t> ParseWeight(std::string_view text) {
+  double weight = 0;
+  if (!absl::SimpleAtod(absl::StrReplaceAll({text.data(), text.size()}, {{",", "."}}), &weight) ||
+      !(weight >= 0 && weight <= kMaxWeight)) {
+    return BadInput("a weight must be a count of interactions, from 0 to {}", kMaxWeight);
+  }
+  return static_cast<std::uint32_t>(std::ceil(weight));
+}
+
 absl::Status Check(const Event& event) {
   if (Trimmed(event.id).empty() || (event.is_about_pair() && Trimmed(event.other).empty())) {
     return BadInput("an id is empty");
@@ -45,6 +57,7 @@ absl::Status Check(const Event& event) {
   KITH_RETURN_IF_ERROR(CheckText("an id", event.id, kMaxIdBytes));
   KITH_RETURN_IF_ERROR(CheckText("an id", event.other, kMaxIdBytes));
   KITH_RETURN_IF_ERROR(CheckText("a kind or household", event.label, kMaxIdBytes));
+  if (event.weight > kMaxWeight) return BadInput("a weight is above {}", kMaxWeight);
   if (event.attributes.size() > kMaxAttributes) {
     return BadInput("a profile has more than {} attributes", kMaxAttributes);
   }
@@ -77,13 +90,18 @@ class EventDecoder::Protobuf {
     const auto pair = [](Event::Kind kind, const auto& body) {
       return Event{.kind = kind, .id = body.a(), .other = body.b()};
     };
+    const auto weighed = [&](Event::Kind kind, const auto& body) {
+      Event event = pair(kind, body);
+      if (body.has_weight()) event.weight = body.weight();
+      return event;
+    };
     switch (message.kind_case()) {
       case v1::Event::kFriendshipCreated:
-        return pair(kFriendshipCreated, message.friendship_created());
+        return weighed(kFriendshipCreated, message.friendship_created());
       case v1::Event::kFriendshipRemoved:
         return pair(kFriendshipRemoved, message.friendship_removed());
       case v1::Event::kInteraction: {
-        Event event = pair(kInteraction, message.interaction());
+        Event event = weighed(kInteraction, message.interaction());
         event.label = message.interaction().kind();
         return event;
       }
@@ -107,6 +125,12 @@ class EventDecoder::Protobuf {
       }
       case v1::Event::kProfileDeleted:
         return Event{.kind = kProfileDeleted, .id = message.profile_deleted().id()};
+      case v1::Event::kPairCorrected: {
+        const auto& body = message.pair_corrected();
+        Event event = pair(kPairCorrected, body);
+        event.correction = {body.not_partners(), body.not_housemates()};
+        return event;
+      }
       case v1::Event::KIND_NOT_SET:
         break;
     }

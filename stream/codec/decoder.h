@@ -12,6 +12,9 @@ namespace kith {
 // Whether an event, however it was read, keeps to the limits and is valid UTF-8.
 absl::Status Check(const Event& event);
 
+// A count of interactions. A fraction is rounded up, so that no tie's strength becomes none.
+absl::StatusOr<std::uint32_t> ParseWeight(std::string_view text);
+
 // A Kafka record's key or value, without its Schema Registry framing if it has any.
 absl::StatusOr<std::string_view> Unframed(std::string_view bytes);
 

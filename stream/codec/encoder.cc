@@ -18,19 +18,23 @@ v1::Event ToMessage(const Event& event) {
     body->set_b(std::string(event.other));
     return body;
   };
+  const auto with_weight = [&](auto* body) {
+    if (event.weight) body->set_weight(*event.weight);
+    return with_pair(body);
+  };
   const auto with_id = [&](auto* body) {
     body->set_id(std::string(event.id));
     return body;
   };
   switch (event.kind) {
     case kFriendshipCreated:
-      with_pair(message.mutable_friendship_created());
+      with_weight(message.mutable_friendship_created());
       break;
     case kFriendshipRemoved:
       with_pair(message.mutable_friendship_removed());
       break;
     case kInteraction:
-      with_pair(message.mutable_interaction())->set_kind(std::string(event.label));
+      with_weight(message.mutable_interaction())->set_kind(std::string(event.label));
       break;
     case kProfileCreated: {
       auto* body = with_id(message.mutable_profile_created());
@@ -53,13 +57,19 @@ v1::Event ToMessage(const Event& event) {
     case kProfileDeleted:
       with_id(message.mutable_profile_deleted());
       break;
+    case kPairCorrected:
+      with_pair(message.mutable_pair_corrected())->set_not_partners(event.correction.not_partners);
+      message.mutable_pair_corrected()->set_not_housemates(event.correction.not_housemates);
+      break;
   }
   return message;
 }
 
 std::string KeyOf(const Event& event) {
   if (!event.is_about_pair()) return std::string(event.id);
-  return PairAsJson(std::min(event.id, event.other), std::max(event.id, event.other));
+  const auto [a, b] = std::minmax(event.id, event.other);
+  if (event.kind != Event::Kind::kPairCorrected) return PairAsJson(a, b);
+  return fmt::format(R"(["correction",{},{}])", AsJson(a), AsJson(b));
 }
 
 bool Parse(std::string_view bytes, Message& message) {

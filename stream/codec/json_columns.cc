@@ -29,8 +29,9 @@ std::string LastPart(const std::string& path) { return path.substr(path.rfind('.
 
 JsonColumns::JsonColumns(const Mapping& mapping)
     : ids_(mapping.Has(kA) ? 2 : 1), has_time_unit_(mapping.spelling.unit.has_value()) {
-  for (const Field field : {kA, kB, kId, kKind, kTime, kOp, kDeleted, kCreatedAt, kConsent, kOptOut,
-                            kStatus, kPartner, kHousehold}) {
+  for (const Field field :
+       {kA, kB, kId, kKind, kWeight, kNotPartners, kNotHousemates, kTime, kOp, kDeleted, kCreatedAt,
+        kConsent, kOptOut, kStatus, kPartner, kHousehold}) {
     if (!mapping.Has(field)) continue;
     Add({.name = mapping.columns[field],
          .field = field,
@@ -102,7 +103,8 @@ absl::StatusOr<std::string_view> JsonColumns::Spell(JsonValue value, const Colum
     return BadInput("`{0}` is not a single value: name a part of it, as in `{0}.name`",
                     column.name);
   }
-  const bool is_id = column.field && !column.holds_time && !column.protects;
+  const bool is_id =
+      column.field && !column.holds_time && !column.protects && column.field != kWeight;
   if (is_id && value.type() == simdjson::dom::element_type::DOUBLE) {
     return BadInput("`{}` must be a string or a whole number", column.name);
   }

@@ -17,7 +17,7 @@ struct KindName {
   Event::Kind kind;
 };
 
-constexpr std::array<KindName, 8> kKinds = {{
+constexpr std::array<KindName, Event::kKinds> kKinds = {{
     {"friendship_created", "friendshipCreated", kFriendshipCreated},
     {"friendship_removed", "friendshipRemoved", kFriendshipRemoved},
     {"interaction", "interaction", kInteraction},
@@ -26,6 +26,7 @@ constexpr std::array<KindName, 8> kKinds = {{
     {"household_declared", "householdDeclared", kHouseholdDeclared},
     {"consent_changed", "consentChanged", kConsentChanged},
     {"profile_deleted", "profileDeleted", kProfileDeleted},
+    {"pair_corrected", "pairCorrected", kPairCorrected},
 }};
 
 absl::StatusOr<Time> ReadTime(std::string_view name, element value) {
@@ -50,6 +51,11 @@ absl::Status ReadStatus(element value, v1::RelationshipStatus& status) {
     return absl::OkStatus();
   }
   return BadInput("`status` must be single, in_relationship, engaged, married or unknown");
+}
+
+absl::Status ReadFlag(std::string_view name, element value, bool& flag) {
+  return value.get(flag) == simdjson::SUCCESS ? absl::OkStatus()
+                                              : BadInput("`{}` must be true or false", name);
 }
 
 }  // namespace
@@ -111,10 +117,19 @@ absl::Status EventDecoder::Json::ReadField(std::string_view name, element value,
     return absl::OkStatus();
   }
   if (kind == kRelationshipDeclared && name == "status") return ReadStatus(value, event.status);
-  if (kind == kConsentChanged && name == "allowed") {
-    return value.get(event.allowed) == simdjson::SUCCESS
-               ? absl::OkStatus()
-               : BadInput("`allowed` must be true or false");
+  if (kind == kConsentChanged && name == "allowed") return ReadFlag(name, value, event.allowed);
+  if (kind == kPairCorrected && (name == "not_partners" || name == "notPartners")) {
+    return ReadFlag(name, value, event.correction.not_partners);
+  }
+  if (kind == kPairCorrected && (name == "not_housemates" || name == "notHousemates")) {
+    return ReadFlag(name, value, event.correction.not_housemates);
+  }
+  if (event.is_about_pair() && kind != kPairCorrected && name == "weight") {
+    std::string_view text;
+    if (value.get(text) != simdjson::SUCCESS) text = spelt_.emplace_back(simdjson::minify(value));
+    KITH_ASSIGN_OR_RETURN(const std::uint32_t weight, ParseWeight(text));
+    if (kind != kFriendshipRemoved) event.weight = weight;
+    return absl::OkStatus();
   }
   return BadInput("has a field that this kind of event does not have");
 }

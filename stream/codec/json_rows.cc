@@ -58,7 +58,7 @@ absl::Status JsonRows::Read(Bytes key, Bytes value, Reading& reading) {
   absl::Status status = ReadRow(*contents.object, Pick::kRow, reading.events);
   for (Event& event : reading.events) {
     if (contents.time && !std::exchange(event.timed, true)) event.stamp.time = *contents.time;
-    if (event.kind == Event::Kind::kInteraction && !event.timed) {
+    if (event.kind == Event::Kind::kInteraction && !event.timed && !event.weight) {
       status.Update(BadInput("an interaction needs a time: give `time` in --columns"));
     }
   }
@@ -108,7 +108,7 @@ absl::Status JsonRows::ReadChange(const RowChange& change, Bytes key, Reading& r
   const bool interactions = mapping().rows == Rows::kInteractions;
   if (interactions && change.op != 'c' && change.op != 'r') return absl::OkStatus();
   if (change.op == 'd' && !FindOldIds(change, key)) return OldIdsUnknown("delete");
-  if (interactions && reading.from_snapshot() && !mapping().Has(kTime)) {
+  if (interactions && reading.from_snapshot() && !mapping().Has(kTime) && !mapping().Has(kWeight)) {
     return BadInput("a snapshot does not say when an interaction was: give `time` in --columns");
   }
   const absl::Status status = change.op == 'd' ? reader_.ReadDeletion(old_, reading.events)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
@@ -54,7 +55,9 @@ absl::Status SetOption(Mapping& mapping, const std::string& name, const std::str
 }
 
 absl::Status Set(Mapping& mapping, const std::string& name, const std::string& value) {
-  if (const auto field = std::ranges::find(kFieldNames, name); field != kFieldNames.end()) {
+  if (name == "weight" && Keyword(value) == "none") {
+    mapping.unweighted = true;
+  } else if (const auto field = std::ranges::find(kFieldNames, name); field != kFieldNames.end()) {
     std::string& column = mapping.columns.at(field - kFieldNames.begin());
     if (!column.empty() && column != value) return WrongCall("`{}` is given twice", name);
     column = value;
@@ -101,6 +104,11 @@ bool Mapping::Uses(std::string_view column) const {
 bool Mapping::HasDeclarations() const {
   return std::any_of(&columns[Field::kConsent], columns.end(),
                      [](const std::string& column) { return !column.empty(); });
+}
+
+Rows Mapping::RowsOfPairs() const {
+  if (Has(Field::kNotPartners) || Has(Field::kNotHousemates)) return Rows::kCorrections;
+  return Has(Field::kKind) ? Rows::kInteractions : Rows::kFriendships;
 }
 
 bool Mapping::IsOfProfiles() const {
@@ -201,7 +209,8 @@ absl::StatusOr<std::vector<Mapping>> Mappings::Build(const std::string& source) 
   for (const auto& [name, value] : found->second) KITH_RETURN_IF_ERROR(Set(whole, name, value));
   if (whole.Has(Field::kA) != whole.Has(Field::kB))
     return WrongCall("--columns needs both a and b");
-  const bool of_pairs = whole.Has(Field::kA) || whole.Has(Field::kKind);
+  const bool of_pairs = std::any_of(whole.columns.data(), &whole.columns[Field::kTime],
+                                    std::not_fn(&std::string::empty));
   if (whole.rows && (*whole.rows < Rows::kProfiles ? whole.IsOfProfiles() : of_pairs)) {
     return WrongCall("--columns gives fields that such `rows` do not have");
   }

@@ -19,6 +19,9 @@ enum class Field : std::uint8_t {
   kA,
   kB,
   kKind,
+  kWeight,
+  kNotPartners,
+  kNotHousemates,
   kTime,
   kOp,
   kDeleted,
@@ -31,9 +34,10 @@ enum class Field : std::uint8_t {
   kHousehold,
 };
 
-inline constexpr std::array<std::string_view, 13> kFieldNames = {
-    "a",          "b",       "kind",    "time",   "op",      "deleted",  "id",
-    "created_at", "consent", "opt_out", "status", "partner", "household"};
+inline constexpr std::array<std::string_view, 16> kFieldNames = {
+    "a",       "b",      "kind",    "weight",   "not_partners", "not_housemates",
+    "time",    "op",     "deleted", "id",       "created_at",   "consent",
+    "opt_out", "status", "partner", "household"};
 
 template <class T>
 struct ByField : std::array<T, kFieldNames.size()> {
@@ -43,10 +47,17 @@ struct ByField : std::array<T, kFieldNames.size()> {
 
 // What the rows are. A declaration says something of a profile that is kept elsewhere, so deleting
 // its row withdraws that, and erases nobody.
-enum class Rows : std::uint8_t { kFriendships, kInteractions, kCouples, kProfiles, kDeclarations };
+enum class Rows : std::uint8_t {
+  kFriendships,
+  kInteractions,
+  kCouples,
+  kCorrections,
+  kProfiles,
+  kDeclarations
+};
 
-inline constexpr std::array<std::string_view, 5> kRowsNames = {
-    "friendships", "interactions", "couples", "profiles", "declarations"};
+inline constexpr std::array<std::string_view, 6> kRowsNames = {
+    "friendships", "interactions", "couples", "corrections", "profiles", "declarations"};
 
 struct TimeSpelling {
   std::optional<Duration> unit{};  // of a time that is a number; seconds if not given
@@ -66,6 +77,8 @@ struct Mapping {
   // Whether a table's column, given as a keyword, has a use.
   bool Uses(std::string_view column) const;
   bool HasDeclarations() const;
+  // What rows with `a` and `b` are, going by their other fields.
+  Rows RowsOfPairs() const;
   // Whether it names a field or an attribute that only a profile has.
   bool IsOfProfiles() const;
   // Such as "friendships: a = user_id, b = friend_id".
@@ -78,6 +91,7 @@ struct Mapping {
   std::optional<Rows> rows{};
   TimeSpelling spelling{};
   std::optional<bool> header{};  // whether a table has one, where columns are given by number
+  bool unweighted = false;       // a table's column named `weight` is something else
   bool keyed_by_id = false;      // a Kafka record's key is the bare id
   bool as_is = false;            // no row is suspected of being a total or a spreadsheet's accident
   bool named = false;            // it was given for one topic or file, and not for all

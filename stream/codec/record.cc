@@ -12,9 +12,7 @@ absl::StatusOr<Rows> RowsOf(const Mapping& mapping) {
     return WrongCall("for JSON, --columns must give `a` and `b`, or `id`");
   }
   if (mapping.rows) return *mapping.rows;
-  if (mapping.Has(Field::kA)) {
-    return mapping.Has(Field::kKind) ? Rows::kInteractions : Rows::kFriendships;
-  }
+  if (mapping.Has(Field::kA)) return mapping.RowsOfPairs();
   if (mapping.attributes.empty() && !mapping.Has(Field::kCreatedAt) && mapping.HasDeclarations()) {
     return WrongCall(
         "--columns must say whether deleting such a row erases the profile (rows=profiles), or "

@@ -91,6 +91,21 @@ absl::Status RowReader::ReadPair(const Row& row, Op op, Event event,
                                  std::vector<Event>& events) const {
   event.id = row.cells[kA];
   event.other = row.cells[kB];
+  if (op == Op::kAdd && !row.cells[kWeight].empty()) {
+    const absl::StatusOr<std::uint32_t> weight = ParseWeight(row.cells[kWeight]);
+    if (!weight.ok()) {
+      return BadInput("`{}`: {}. If it is something else, give --columns weight=none",
+                      mapping_.columns[kWeight], MessageOf(weight.status()));
+    }
+    event.weight = *weight;
+  }
+  if (mapping_.rows == Rows::kCorrections) {
+    event.kind = kPairCorrected;
+    if (op == Op::kAdd) {
+      KITH_ASSIGN_OR_RETURN(event.correction, ReadCorrection(row));
+    }
+    return Add(event, events);
+  }
   if (mapping_.rows == Rows::kFriendships) {
     event.kind = op == Op::kAdd ? kFriendshipCreated : kFriendshipRemoved;
     return Add(event, events);
@@ -107,6 +122,16 @@ absl::Status RowReader::ReadPair(const Row& row, Op op, Event event,
   KITH_RETURN_IF_ERROR(Add(event, events));
   std::swap(event.id, event.other);
   return Add(event, events);
+}
+
+// A row with no flags, such as a block, rules out both.
+absl::StatusOr<Correction> RowReader::ReadCorrection(const Row& row) const {
+  if (!mapping_.Has(kNotPartners) && !mapping_.Has(kNotHousemates)) return Correction{true, true};
+  const std::optional<bool> partners = ReadTruth(row.cells[kNotPartners]);
+  const std::optional<bool> housemates = ReadTruth(row.cells[kNotHousemates]);
+  if (partners && housemates) return Correction{*partners, *housemates};
+  return BadInput("`{}` is neither true nor false. List its values as words.yes and words.no",
+                  mapping_.columns[partners ? kNotHousemates : kNotPartners]);
 }
 
 absl::Status RowReader::ReadProfile(const Row& row, Op op, Event event,

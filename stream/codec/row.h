@@ -39,6 +39,7 @@ class RowReader {
   absl::Status ReadAttributes(const Row& row, Event event, std::vector<Event>& events) const;
   absl::Status ReadDeclarations(const Row& row, Event event, std::vector<Event>& events) const;
 
+  absl::StatusOr<Correction> ReadCorrection(const Row& row) const;
   absl::StatusOr<Op> ReadOp(const Row& row) const;
   absl::StatusOr<Time> ReadTime(const Row& row, Field field) const;
   std::optional<bool> ReadTruth(std::string_view cell) const;

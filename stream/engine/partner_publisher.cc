@@ -36,13 +36,15 @@ bool PartnerPublisher::Restore(const Message& value) {
 void PartnerPublisher::Mark(const StepChanges& changes) {
   entries_.resize(state().names().size());
   rankings_.Notice(changes, [&](ProfileId id) { Dirty(id); });
-  for (const ProfileId id : changes.facts.standings) {
-    DirtyFriends(id);
-    auto entry = dependents_.lower_bound({id, 0});
-    for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
-      Dirty(entry->second);
+  for (const ProfileId id : changes.facts.declarations) Dirty(id);
+  for (const ProfileSet* ids : {&changes.facts.standings, &changes.facts.declarations})
+    for (const ProfileId id : *ids) {
+      DirtyFriends(id);
+      auto entry = dependents_.lower_bound({id, 0});
+      for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
+        Dirty(entry->second);
+      }
     }
-  }
   for (; !alarms_.empty() && alarms_.begin()->first <= facts().now();
        alarms_.erase(alarms_.begin())) {
     Dirty(alarms_.begin()->second);

@@ -68,13 +68,22 @@ class Binder {
       }
     }
     KITH_RETURN_IF_ERROR(CheckGivenColumns());
+    if (mapping_.Has(kA) && role_ == FileRole::kGraph &&
+        mapping_.rows.value_or(Rows::kCorrections) == Rows::kCorrections) {
+      Default(kNotPartners, {"not_partners"});
+      Default(kNotHousemates, {"not_housemates"});
+    }
     mapping_.rows = RowsOfTable();
     if (mapping_.Has(kA)) Default(kTime, {"time", "timestamp", "created_at", "date"});
-    if (mapping_.rows == Rows::kFriendships) Default(kOp, {"op"});
+    if (mapping_.rows == Rows::kFriendships || mapping_.rows == Rows::kCorrections) {
+      Default(kOp, {"op"});
+    }
+    if (mapping_.rows <= Rows::kInteractions && !mapping_.unweighted) Default(kWeight, {"weight"});
     if (mapping_.rows == Rows::kInteractions) {
       Default(kKind, {"kind"});
-      if (!mapping_.Has(kTime)) {
-        return BadInput("interactions need a `time` column: name it with --columns time=COLUMN");
+      if (!mapping_.Has(kTime) && !mapping_.Has(kWeight)) {
+        return BadInput(
+            "interactions need a `time` column, or a `weight`: name it with --columns time=COLUMN");
       }
     }
     if (mapping_.rows == Rows::kProfiles) {
@@ -112,7 +121,7 @@ class Binder {
     if (role_ == FileRole::kCouples) return Rows::kCouples;
     if (role_ == FileRole::kHouseholds) return Rows::kDeclarations;
     if (mapping_.rows) return *mapping_.rows;
-    if (mapping_.Has(kA)) return mapping_.Has(kKind) ? Rows::kInteractions : Rows::kFriendships;
+    if (mapping_.Has(kA)) return mapping_.RowsOfPairs();
     // A table of consents alone must not wipe the attributes that another table gave.
     const bool declares_only = mapping_.HasDeclarations() && mapping_.attributes.empty() &&
                                !mapping_.Has(kCreatedAt) && !mapping_.Has(kOp) &&

@@ -39,7 +39,7 @@ class Sample final : public RecordSink {
   std::vector<std::string> remarks_;
   std::size_t records_ = 0, snapshot_rows_ = 0, ageless_ = 0, refusals_ = 0;
   std::optional<Time> earliest_, latest_;
-  std::array<Tally, static_cast<std::size_t>(Event::Kind::kProfileDeleted) + 1> kinds_;
+  std::array<Tally, Event::kKinds> kinds_;
   std::map<std::string, std::size_t> attributes_;
   std::map<std::string, Tally> faults_;  // by reason
 };

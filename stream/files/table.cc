@@ -25,6 +25,10 @@ bool IsRule(Cells cells) {
   });
 }
 
+bool HasFraction(std::string_view number) {
+  return number.find_first_of("123456789", number.find_first_of(".,")) != std::string::npos;
+}
+
 class TableReader {
  public:
   TableReader(const Layout& layout, RecordSink& sink)
@@ -121,6 +125,10 @@ class TableReader {
     if (!fault.ok() && !std::ranges::all_of(cells, IsUtf8)) {
       fault = BadInput("not UTF-8: name the file's encoding, such as --encoding windows-1252");
     }
+    if (fault.ok() && !rounds_weights_ && HasFraction(row_.cells[kWeight])) {
+      rounds_weights_ = true;
+      sink_.Remark(line, "a weight is a count of interactions, so fractions are rounded up");
+    }
     return sink_.Take(line, events_, fault);
   }
 
@@ -140,6 +148,11 @@ class TableReader {
       return BadInput(
           "the time may have a fraction or a mark for thousands. Save it with no such mark, or "
           "give --time-unit if it is a fraction");
+    }
+    if (!layout_.mapping.as_is && IsGrouped(row_.cells[kWeight])) {
+      return BadInput(
+          "the weight may have a fraction or a mark for thousands. Save it with no such mark, or "
+          "give --columns as_is=true if it is a fraction");
     }
     if (layout_.signed_op) row_.cells[kOp] = row_.cells[kOp].starts_with('-') ? "remove" : "";
     if (reader_.of_pairs()) return absl::OkStatus();
@@ -163,6 +176,7 @@ class TableReader {
   std::vector<std::string_view> filled_;
   Row row_;
   std::vector<Event> events_;
+  bool rounds_weights_ = false;
 };
 
 }  // namespace

@@ -290,3 +290,28 @@ def test_a_line_that_never_ends(tmp_path, start):
     endless = ["bash", "-c", f"(printf '{start}'; tr '\\0' x </dev/zero) | gzip -1"]
     with subprocess.Popen(endless, stdout=subprocess.PIPE) as source:
         assert "longer than" in capped("-", "--out", tmp_path, stdin=source.stdout)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "said"),
+    [
+        ("a,b,Weight\nu,v,3.0\n", [], '"friendship_created":{"a":"u","b":"v","weight":3}'),
+        ("a,b,weight\nu,v,0.2\n", [], "fractions are rounded up"),
+        ("a,b,n\nu,v,7\n", ["--columns", "weight=n", "--interactions"], '"kind":"","weight":7}'),
+        ('{"x":1,"y":2,"n":7}', ["--columns", "a=x,b=y,weight=n"], '"weight":7}'),
+        ("a,b,weight\nu,v,-1\n", ["--columns", "weight=none"], '{"a":"u","b":"v"}'),
+        ("a,b,not_partners\nu,v,yes\n", [], '"not_partners":true,"not_housemates":false'),
+        ("a,b\nu,v\n", ["--columns", "input:rows=corrections"], 'true,"not_housemates":true'),
+        ("a,b,op\nu,v,remove\n", ["--columns", "input:rows=corrections"], '"not_partners":false'),
+    ],
+)
+def test_weights_and_corrections(tmp_path, content, options, said):
+    path = write(tmp_path, content)
+    assert said in kith("check", write(tmp_path, PROFILES, "people.csv"), *options, path).stdout
+
+
+@pytest.mark.parametrize("weight", ["-1", "heavy", "inf", "2e9", '"1,200"'])
+def test_a_bad_weight_names_its_line(tmp_path, weight):
+    path = write(tmp_path, f"a,b,weight\nu,v,1\nu,w,{weight}\n")
+    said = kith("run", path, "--out", tmp_path / "out", status=1).stderr
+    assert ":3:" in said and "weight" in said and "--columns" in said

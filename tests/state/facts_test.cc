@@ -81,13 +81,64 @@ TEST(Facts, InteractionsExpireWithEventTime) {
   EXPECT_EQ(facts.interactions().log().size(), 1);
 }
 
+TEST(Facts, CountsInteractionsForAllTimeInAnyOrder) {
+  const EventLog log =
+      Script()({"{'friendship_created':{'a':'a','b':'b','weight':100}}",
+                "{'friendship_created':{'a':'b','b':'a','weight':70}}",
+                "{'time':'2020-01-01T00:00:00Z','interaction':{'a':'a','b':'b'}}",
+                "{'time':'2026-01-01T00:00:00Z','interaction':{'a':'b','b':'a','weight':20}}",
+                "{'interaction':{'a':'a','b':'b','weight':2.5}}",
+                "{'interaction':{'a':'a','b':'x'}}", "{'profile_deleted':{'id':'x'}}"});
+  std::vector<Event> events(log.begin(), log.end());
+  events.push_back(events[3]);
+  Dice dice(1);
+  for (int round = 0; round < 50; ++round) {
+    std::swap(events[dice.Below(events.size())], events[dice.Below(events.size())]);
+    Facts facts(false, Time());
+    for (const Event& event : events) facts.Apply(event);
+    facts.Flush();
+    const ProfileId a = facts.names().Find("a");
+    const ProfileId b = facts.names().Find("b");
+    ASSERT_THAT(facts.interactions().AllTime(a), ElementsAre(testing::Pair(b, 124)));
+    ASSERT_THAT(facts.interactions().AllTime(b), ElementsAre(testing::Pair(a, 124)));
+    ASSERT_EQ(facts.interactions().Between(a, b).Received(0), 20);
+  }
+}
+
+TEST(Facts, TheNewestCorrectionHoldsAndIsADeclaration) {
+  State state = StateOf("a:b,c");
+  const Facts& facts = state.facts();
+  const auto declared = [&](const std::string& line) {
+    ApplyAll(state, Script()({line}));
+    std::vector<ProfileId> ids;
+    state.Step([&](const StepChanges& changes) {
+      EXPECT_TRUE(changes.facts.profiles.empty() && changes.facts.standings.empty());
+      ids.assign(changes.facts.declarations.begin(), changes.facts.declarations.end());
+    });
+    return ids;
+  };
+  EXPECT_THAT(
+      declared("{'time':'2026-01-02','pair_corrected':{'a':'b','b':'a','not_partners':true}}"),
+      ElementsAre(0, 1));
+  EXPECT_THAT(declared("{'time':'2026-01-01','pair_corrected':{'a':'a','b':'b'}}"), ElementsAre());
+  EXPECT_TRUE(facts.AreNotPartners(0, 1));
+  EXPECT_FALSE(facts.AreNotHousemates(0, 1) || facts.AreNotPartners(0, 2));
+  EXPECT_THAT(declared("{'time':'2026-01-03','pair_corrected':{'a':'a','b':'b'}}"),
+              ElementsAre(0, 1));
+  EXPECT_FALSE(facts.AreNotPartners(0, 1));
+  EXPECT_THAT(declared("{'relationship_declared':{'id':'c','status':'single'}}"), ElementsAre(2));
+}
+
 EventLog EveryKindOfFact() {
   return Script()(
       {"{'time':'2026-03-01T00:00:00Z','profile_created':{'id':'u','attributes':{'age':'17'}}}",
        "{'profile_created':{'id':'secret-id','attributes':{'town':'secret-town'}}}",
        "{'friendship_created':{'a':'secret-id','b':'u'}}",
        "{'time':'2026-03-02T00:00:00Z','friendship_removed':{'a':'u','b':'a'}}",
-       "{'time':'2026-03-02T00:00:00Z','interaction':{'a':'a','b':'b','kind':'photo'}}",
+       "{'time':'2026-03-02T00:00:00Z','interaction':{'a':'a','b':'b','kind':'photo','weight':4}}",
+       "{'friendship_created':{'a':'a','b':'b','weight':3}}",
+       "{'interaction':{'a':'a','b':'secret-id'}}",
+       "{'pair_corrected':{'a':'a','b':'c','not_housemates':true}}",
        "{'relationship_declared':{'id':'a','status':'married','partner':'b'}}",
        "{'household_declared':{'id':'a','household':'h'}}",
        "{'consent_changed':{'id':'b','allowed':false}}"});
@@ -123,6 +174,11 @@ void ExpectFilled(Disk& disk, const TieTable& ties) {
   EXPECT_EQ(ProfileOf(facts, "a").household, "h");
   ASSERT_EQ(facts.interactions().log().size(), 1);
   EXPECT_EQ(facts.interactions().log().begin()->second.kind, "photo");
+  const ProfileId a = facts.names().Find("a");
+  EXPECT_EQ(facts.interactions().Between(a, facts.names().Find("b")).Sent(0), 4);
+  EXPECT_THAT(facts.interactions().AllTime(a),
+              ElementsAre(testing::Pair(facts.names().Find("b"), 7)));
+  EXPECT_TRUE(facts.AreNotHousemates(a, facts.names().Find("c")));
 
   ApplyAll(state, Friendships("u:a,secret-id"));  // too late for both
   Step(state);

@@ -30,6 +30,10 @@ const std::array kEvents = {
     R"({"household_declared":{"id":"ana","household":"account-17"}})",
     R"({"consent_changed":{"id":"bo","allowed":true}})",
     R"({"consent_changed":{"id":"bo"}})",
+    R"({"friendship_created":{"a":"ana","b":"bo","weight":0}})",
+    R"({"interaction":{"a":"ana","b":"bo","weight":"12"}})",
+    R"({"pair_corrected":{"a":"ana","b":"bo","not_partners":true}})",
+    R"({"pairCorrected":{"a":"ana","b":"bo","notHousemates":true}})",
     R"({"profile_deleted":{"id":"bo"}})"};
 
 TEST(Decoder, AgreesWithProtobufInEveryForm) {
