@@ -56,6 +56,8 @@ void DeclareTown(Flags& flags, TownOptions& town) {
   flags.Number("--people", town.people, 1, 10'000'000, "How many people live in the town");
   flags.Number("--days", town.days, 0, 20'000, "How many days to follow them for");
   flags.Number("--churn", town.churn, 0, 1, "The share of friendships that are replaced each day");
+  flags.Number("--declaring", town.declaring, 0, 1,
+               "The share of adults who declare a partner, or that they are single");
   flags.Switch("--steady", town.steady, "No couple forms or parts");
   flags.Number("--seed", town.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "The same seed gives the same town");

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kith/v1/events.pb.h"
 #include "study/census.h"
 
 namespace kith {
@@ -13,15 +14,22 @@ using std::chrono::days;
 constexpr double kFindPartner = 0.0012;
 constexpr double kPartWhenNew = 0.0025;
 constexpr double kPartWhenSettled = 0.0002;
+constexpr double kFindCompanion = 0.0005;
+constexpr double kCompanionsPart = 0.0004;
 constexpr double kMoveIn = 0.002;
 constexpr double kMoveAway = 0.0002;
 constexpr double kInteract = 0.15;
 
-// Two people who bring each other along: a couple, or close friends, who do that less.
+// The share of each other's friends that the median pair of each kind comes to know. Pairs differ
+// so much that one best friend in three outdoes the median couple.
+constexpr double kCouplesMix = 0.22, kBestFriendsMix = 0.17, kRoomMatesMix = 0.12,
+                 kSiblingsMix = 0.12, kBusinessPartnersMix = 0.15;
+
+// Two people who bring each other along: a couple, or companions of another kind.
 struct Bond {
   PersonId a, b;
-  double mixing;                      // the share of each other's friends that they will meet
-  std::optional<std::size_t> couple;  // in the truth, if they are one
+  double mixing;                        // the share of each other's friends that they will meet
+  std::optional<std::size_t> couple{};  // in the truth, if they are one
 
   std::vector<std::pair<PersonId, PersonId>> introduced{};
 };
@@ -35,7 +43,8 @@ class Town {
         census_(Census::Take(options.people, kTownStart, dice_)),
         friends_(options.people),
         partners_(options.people, kSingle),
-        close_friends_(options.people, kSingle) {
+        companions_(options.people),
+        words_(options.people, v1::unknown) {
     for (const Person& resident : census_.people) truth_.residents.push_back({resident.id, 0, {}});
   }
 
@@ -78,17 +87,15 @@ class Town {
     }
     for (const PersonId id : order) {
       if (dice_.Chance(0.12)) Court(id, today() - days(dice_.Between(1, 700)));
-      if (friends_[id].empty() || close_friends_[id] != kSingle || !dice_.Chance(0.3)) continue;
-      const PersonId other = dice_.Pick(friends_[id]);
-      if (other == partners_[id] || close_friends_[other] != kSingle) continue;
-      close_friends_[id] = other;
-      close_friends_[other] = id;
-      bonds_.push_back({id, other, 0.04 * dice_.LogNormal(0.6), std::nullopt});
+      FindCompanions(id);
     }
     for (Bond& bond : bonds_) {
       const auto together =
           bond.couple ? (today() - truth_.couples[*bond.couple].from) / days(1) : 1'000;
       for (int day = 0; day < std::min<std::int64_t>(together, 1'000); day += 5) Mingle(bond, 5);
+    }
+    for (const PersonId id : order) {
+      if (dice_.Chance(options_.declaring) && person(id).adult()) Declare(id);
     }
   }
 
@@ -102,12 +109,17 @@ class Town {
       if (person(id).adult() && partners_[id] == kSingle) MoveOut(id);
     });
     if (!options_.steady) {
+      times(kFindCompanion * options_.people, [&](PersonId id) { FindBestFriend(id); });
       times(kFindPartner * options_.people, [&](PersonId id) { Court(id, today()); });
     }
     std::erase_if(bonds_, [&](Bond& bond) { return !Endures(bond); });
     for (auto due = fading_.begin(); due != fading_.end() && due->first <= day_;
          due = fading_.erase(due)) {
       Unfriend(due->second.first, due->second.second);
+    }
+    for (auto due = telling_.begin(); due != telling_.end() && due->first <= day_;
+         due = telling_.erase(due)) {
+      Declare(due->second);
     }
   }
 
@@ -137,7 +149,7 @@ class Town {
     }
     if (friends_[id].empty()) return;
     const PersonId other = dice_.Pick(friends_[id]);
-    if (other == partners_[id] || person(other).household == person(id).household) return;
+    if (AreBonded(id, other) || person(other).household == person(id).household) return;
     Unfriend(id, other);
     if (friendships_ >= usual_friendships_) return;  // introductions have made up for it
     for (int tries = 0; tries < 10; ++tries) {
@@ -148,7 +160,7 @@ class Town {
   void Interact(PersonId id) {
     if (friends_[id].empty()) return;
     PersonId other = dice_.Pick(friends_[id]);
-    if (close_friends_[id] != kSingle && dice_.Chance(0.25)) other = close_friends_[id];
+    if (!companions_[id].empty() && dice_.Chance(0.3)) other = dice_.Pick(companions_[id]);
     if (dice_.Chance(0.1)) other = dice_.Pick(census_.households[person(id).household]);
     if (partners_[id] != kSingle && dice_.Chance(0.25)) other = partners_[id];
     if (other == id) return;
@@ -166,7 +178,8 @@ class Town {
       const PersonId other = dice_.Chance(0.5) ? Encounter(id) : Anyone();
       const bool related = person(other).groups.front() == person(id).groups.front();
       const bool suits = person(other).female != person(id).female || dice_.Chance(0.07);
-      if (!related && suits && free(other) && std::abs(person(other).age - person(id).age) <= 8) {
+      if (!related && suits && free(other) && !AreBonded(id, other) &&
+          std::abs(person(other).age - person(id).age) <= 8) {
         Pair(id, other, from);
       }
     }
@@ -175,9 +188,62 @@ class Town {
   void Pair(PersonId a, PersonId b, Time from) {
     partners_[a] = b;
     partners_[b] = a;
-    Befriend(a, b);
-    bonds_.push_back({a, b, std::min(0.6, 0.22 * dice_.LogNormal(0.6)), truth_.couples.size()});
+    Bind(a, b, kCouplesMix).couple = truth_.couples.size();
     truth_.couples.push_back({person(a).id, person(b).id, from, std::nullopt});
+    for (const PersonId id : {a, b}) TellWithin(60, id);
+  }
+
+  Bond& Bind(PersonId a, PersonId b, double mixing) {
+    Befriend(a, b);
+    return bonds_.emplace_back(Bond{a, b, std::min(0.6, mixing * dice_.LogNormal(0.6))});
+  }
+
+  void Accompany(PersonId a, PersonId b, double mixing) {
+    if (a == b || AreBonded(a, b) || std::max(companions_[a].size(), companions_[b].size()) > 1) {
+      return;
+    }
+    companions_[a].push_back(b);
+    companions_[b].push_back(a);
+    Bind(a, b, mixing);
+  }
+
+  void FindBestFriend(PersonId id) {
+    if (!friends_[id].empty()) Accompany(id, dice_.Pick(friends_[id]), kBestFriendsMix);
+  }
+
+  void FindCompanions(PersonId id) {
+    const Person& self = person(id);
+    const auto is_peer = [&](PersonId other) {
+      return std::abs(person(other).age - self.age) <= 8;
+    };
+    if (dice_.Chance(0.15)) FindBestFriend(id);
+    const PersonId housemate = dice_.Pick(census_.households[self.household]);
+    if (is_peer(housemate) && dice_.Chance(0.5)) Accompany(id, housemate, kRoomMatesMix);
+    const PersonId relative = dice_.Pick(census_.groups[self.groups.front()]);
+    if (is_peer(relative) && dice_.Chance(0.3)) Accompany(id, relative, kSiblingsMix);
+    if (!self.employer.empty() && dice_.Chance(0.06)) {
+      Accompany(id, dice_.Pick(census_.groups[self.groups[1]]), kBusinessPartnersMix);
+    }
+  }
+
+  bool AreBonded(PersonId a, PersonId b) const {
+    return partners_[a] == b || std::ranges::count(companions_[a], b) > 0;
+  }
+
+  // Those who declare at all keep their word up to date, but not at once.
+  void TellWithin(int most_days, PersonId id) {
+    if (words_[id] != v1::unknown) telling_.emplace(day_ + dice_.Between(0, most_days), id);
+  }
+
+  void Declare(PersonId id) {
+    const PersonId partner = partners_[id];
+    words_[id] = partner == kSingle                                  ? v1::single
+                 : person(partner).household == person(id).household ? v1::married
+                                                                     : v1::in_relationship;
+    Emit({.kind = Event::Kind::kRelationshipDeclared,
+          .status = words_[id],
+          .id = person(id).id,
+          .other = partner == kSingle ? std::string_view() : person(partner).id});
   }
 
   // Introductions come quickly at first, and tail off over about a year. They also make up for the
@@ -208,7 +274,14 @@ class Town {
 
   bool Endures(Bond& bond) {
     Mingle(bond, 1);
-    if (!bond.couple || options_.steady) return true;
+    if (options_.steady) return true;
+    if (!bond.couple) {
+      if (!dice_.Chance(kCompanionsPart)) return true;
+      std::erase(companions_[bond.a], bond.b);
+      std::erase(companions_[bond.b], bond.a);
+      Fade(bond);
+      return false;
+    }
     TownTruth::Couple& couple = truth_.couples[*bond.couple];
     const Duration age = today() - couple.from;
     const bool cohabit = person(bond.a).household == person(bond.b).household;
@@ -220,11 +293,16 @@ class Town {
     couple.until = today();
     partners_[bond.a] = partners_[bond.b] = kSingle;
     if (cohabit) MoveOut(dice_.Chance(0.5) ? bond.a : bond.b);
+    for (const PersonId id : {bond.a, bond.b}) TellWithin(14, id);
+    Fade(bond);
+    return false;
+  }
+
+  void Fade(const Bond& bond) {
     if (dice_.Chance(0.6)) fading_.emplace(day_ + dice_.Between(1, 30), std::pair(bond.a, bond.b));
     for (const auto& acquaintance : bond.introduced) {
       if (dice_.Chance(0.75)) fading_.emplace(day_ + dice_.Between(1, 120), acquaintance);
     }
-    return false;
   }
 
   void MoveOut(PersonId id) {
@@ -258,7 +336,7 @@ class Town {
   }
 
   void Unfriend(PersonId a, PersonId b) {
-    if (partners_[a] == b || std::erase(friends_[a], b) == 0) return;
+    if (AreBonded(a, b) || std::erase(friends_[a], b) == 0) return;
     std::erase(friends_[b], a);
     --friendships_;
     Emit({.kind = Event::Kind::kFriendshipRemoved, .id = person(a).id, .other = person(b).id});
@@ -288,9 +366,12 @@ class Town {
   Dice dice_;
   Census census_;
   std::vector<Group> friends_;
-  Group partners_, close_friends_;
+  Group partners_;
+  std::vector<Group> companions_;
+  std::vector<v1::RelationshipStatus> words_;  // what each has declared
   std::vector<Bond> bonds_;
   std::multimap<std::uint32_t, std::pair<PersonId, PersonId>> fading_;  // by the day that they end
+  std::multimap<std::uint32_t, PersonId> telling_;  // by the day that they declare
   TownTruth truth_;
   std::uint32_t day_ = 0;
   int events_today_ = 0;

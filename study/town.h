@@ -2,7 +2,8 @@
 //
 // People belong to overlapping groups (family, work, school, clubs), and some are far more sociable
 // than others. They live in households whose attributes are patchy and mistyped. Couples form, come
-// to know each other's friends, move in together and part. Nothing here knows how Kith scores.
+// to know each other's friends, move in together and part. Best friends, room-mates, siblings and
+// business partners share their friends in the same way. Nothing here knows how Kith scores.
 #pragma once
 
 #include <cstdint>
@@ -23,8 +24,9 @@ struct TownOptions {
   std::uint32_t people = 2'000;
   std::uint32_t days = 365;
   std::uint64_t seed = 1;
-  double churn = 0.001;  // the share of friendships that lapse, and are replaced, each day
-  bool steady = false;   // no couple forms or parts
+  double churn = 0.001;    // the share of friendships that lapse, and are replaced, each day
+  bool steady = false;     // no couple forms or parts, nor do companions
+  double declaring = 0.2;  // the share of adults who declare their status, and each change of it
 };
 
 struct TownTruth {
