@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kith VERSION 0.2.0 LANGUAGES C CXX
+project(kith VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "Finds households, partners and patterns in a changing social graph")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -34,12 +34,28 @@ std::string Percent(double probability) {
   return fmt::format("{:.0f}%", std::min(99.0, 100 * probability));
 }
 
+std::string Claim(const v1::PartnerVerdict& verdict) {
+  if (verdict.verdict() == v1::PartnerVerdict::declared) return "as declared";
+  if (verdict.verdict() == v1::PartnerVerdict::partner)
+    return Percent(verdict.probability()) + " sure";
+  if (!verdict.has_probability()) return "the closest friend, who need not be a partner";
+  return fmt::format("the closest friend; {} to be a partner", Percent(verdict.probability()));
+}
+
+std::string ClosestLines(const v1::ProfileAnswer& profile) {
+  std::string text;
+  for (const auto& ranked : profile.closest()) {
+    text += fmt::format("  {:>4}  {}\n", Percent(ranked.share()), Shown(ranked.id()));
+  }
+  return text.empty() ? text : "\nBest friends, by share of the ranking\n" + text;
+}
+
 std::string PartnerLines(const v1::PartnerVerdict& verdict, const v1::CircleAnswer& circle) {
   if (verdict.candidate().empty())
     return fmt::format("  {}: {}\n", v1::PartnerVerdict::Verdict_Name(verdict.verdict()),
                        verdict.reason());
-  std::string text = fmt::format("  {}, {} sure\n  {}\n", Shown(verdict.candidate()),
-                                 Percent(verdict.probability()), verdict.reason());
+  std::string text =
+      fmt::format("  {}, {}\n  {}\n", Shown(verdict.candidate()), Claim(verdict), verdict.reason());
   const auto& ends = circle.bridges().ends();
   if (!ends.empty())
     text += fmt::format("  the only link between {} pairs of friends, such as:\n",
@@ -100,6 +116,7 @@ std::string AsText(const Account& account) {
     text += fmt::format("\n{}\n{}", title, here ? lines : absent);
   };
   section("Partner", profile.has_partner(), PartnerLines(profile.partner(), circle));
+  text += ClosestLines(profile);
   section("Household", profile.has_household(), HouseholdLines(profile.household()));
   section("Pattern", profile.has_pattern(), PatternLines(profile.pattern(), circle));
   if (!changes.changes().empty()) text += "\nLatest changes\n";
@@ -124,6 +141,9 @@ std::string Headline(const v1::Change& change) {
       return fmt::format("{} now seems to be with {}, not {}", id, after, before);
     case v1::Change::partner_lost:
       return fmt::format("{} no longer seems to be with {}", id, before);
+    case v1::Change::closest_changed:
+      if (after.empty()) return fmt::format("{} no longer stands out for {}", before, id);
+      return fmt::format("{} is now closest to {}", id, after);
     case v1::Change::relationship_declared:
       return fmt::format("{} has declared a status{}", id, after.empty() ? "" : ", with " + after);
     case v1::Change::relationship_at_risk:

@@ -35,6 +35,11 @@ void DeclareThreads(Flags& flags) {
             });
 }
 
+void DeclarePartneredShare(Flags& flags, double& share) {
+  flags.Number("--partnered-share", share, 0.01, 0.99,
+               "The share of people who have a partner, where too few declare `single` to tell");
+}
+
 void DeclareKafka(Flags& flags, KafkaSettings& kafka) {
   flags
       .Text("--brokers", "HOST:PORT", kafka.brokers,

@@ -45,6 +45,7 @@ struct Listed {
 void DeclareFiles(Flags& flags, EventFiles& input);
 void DeclareAttributeTypes(Flags& flags, AttributeTypes& types);
 void DeclareHouseholdOptions(Flags& flags, HouseholdOptions& options);
+void DeclarePartneredShare(Flags& flags, double& share);
 void DeclareThreads(Flags& flags);
 // The caller loads the model, from the folder named in `model`.
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);

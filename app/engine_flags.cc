@@ -15,21 +15,20 @@ namespace {
 void DeclareOnly(Flags& flags, EngineOptions& options) {
   const auto parse = [&options, first = true](const std::string& list) mutable {
     if (std::exchange(first, false)) {
-      options.ties = options.partners = options.households = options.patterns = options.spectrum =
-          false;
+      options.ties = options.partners = options.closest = options.households = options.patterns =
+          options.spectrum = false;
     }
-    const std::map<std::string, bool*> parts = {{"ties", &options.ties},
-                                                {"partners", &options.partners},
-                                                {"households", &options.households},
-                                                {"patterns", &options.patterns},
-                                                {"eigenvalues", &options.spectrum},
-                                                {"features", &options.features},
-                                                {"subgraphs", &options.subgraphs}};
+    const std::map<std::string, bool*> parts = {
+        {"ties", &options.ties},         {"partners", &options.partners},
+        {"closest", &options.closest},   {"households", &options.households},
+        {"patterns", &options.patterns}, {"eigenvalues", &options.spectrum},
+        {"features", &options.features}, {"subgraphs", &options.subgraphs}};
     for (const std::string& word : std::vector<std::string>(absl::StrSplit(list, ','))) {
       const auto part = parts.find(Keyword(word));
       if (part == parts.end()) {
         return WrongCall(
-            "expected some of ties, partners, households, patterns, eigenvalues, features, "
+            "expected some of ties, partners, closest, households, patterns, eigenvalues, "
+            "features, "
             "subgraphs");
       }
       *part->second = true;
@@ -39,7 +38,7 @@ void DeclareOnly(Flags& flags, EngineOptions& options) {
   flags
       .Add("--only", "LIST",
            "Compute only these: ties,partners,households,patterns,eigenvalues. `run` also has "
-           "features,subgraphs",
+           "closest,features,subgraphs",
            parse)
       .Repeated();
 }
@@ -59,6 +58,7 @@ void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
   flags.Switch("--opt-in", options.opt_in, "Withhold every profile until it consents");
   flags.Text("--model", "DIR", model,
              "A folder from `kith train` or `kith discover`, in place of the default models");
+  DeclarePartneredShare(flags, options.partnered_share);
   flags.Switch("--publish-at-risk", options.publish_at_risk,
                "Also report declared partners who have stopped ranking first");
   DeclareAttributeTypes(flags, options.attribute_types);

@@ -1,9 +1,12 @@
 #include "app/command.h"
+#include "app/study_input.h"
 #include "base/log.h"
 #include "stream/files/model_folder.h"
 #include "study/channel/evaluation.h"
 #include "study/household/evaluation.h"
 #include "study/partner/evaluation.h"
+#include "study/partner/mixing.h"
+#include "study/partner/transitions.h"
 
 namespace kith {
 namespace {
@@ -11,12 +14,20 @@ namespace {
 class EvaluateCommand final : public Command {
  public:
   void Declare(Flags& flags) override {
-    DeclareFiles(flags, input_);
+    input_.Declare(flags);
     flags.Text("--model", "DIR", model_,
                "Test this model, or `default`, instead of training in folds");
     flags.Text("--fold-by", "ATTRIBUTE", folds_.by,
                "Keep those who share this attribute's value in one fold");
     flags.Number("--folds", folds_.count, 2, 100, "How many folds to train and test in");
+    flags
+        .Add("--split-by", "ATTRIBUTE", "Also give each ranking's precision@1 by this attribute",
+             [&](const std::string& name) {
+               partners_.split_by.push_back(name);
+               return absl::OkStatus();
+             })
+        .Repeated();
+    DeclarePartneredShare(flags, partners_.partnered_share);
     flags.Switch("--channel", through_channel_,
                  "Instead, show how accuracy falls as one channel sees fewer of the ties");
     DeclareChannel(flags, channel_);
@@ -28,31 +39,35 @@ class EvaluateCommand final : public Command {
     if (!model_.empty() && model_ != "default") {
       KITH_ASSIGN_OR_RETURN(models_, ModelFolder(model_).Load());
     }
+    if (through_channel_ && !input_.has_history())
+      return WrongCall("--channel needs files or topics");
+    KITH_ASSIGN_OR_RETURN(const std::string report, Evaluate());
+    ShowProgress("");
+    fmt::print("{}", report);
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<std::string> Evaluate() {
     State state({}, WallClock());
     EventLog events;
-    KITH_ASSIGN_OR_RETURN(const Labels labels, Labels::Read(input_, [&](const Event& event) {
-                            state.Apply(event);
-                            events.Add(event);
-                          }));
-    KITH_RETURN_IF_ERROR(labels.RequireSome());
-    events.SortByStamp();
-    if (through_channel_) {
-      const std::string report =
-          EvaluateThroughChannel(events, labels, channel_, models_, households_);
-      ShowProgress("");
-      fmt::print("{}", report);
-      return absl::OkStatus();
+    KITH_ASSIGN_OR_RETURN(const Labels labels, input_.Read(state, &events));
+    if (const absl::Status some = labels.RequireSome(); !some.ok()) {
+      const auto mixing =
+          through_channel_ ? std::nullopt : DescribeMixing(state, models_.PartnersOrDefault());
+      return mixing ? *mixing : absl::StatusOr<std::string>(some);
     }
-    state.Step([](const StepChanges&) {});
+    events.SortByStamp();
+    if (through_channel_)
+      return EvaluateThroughChannel(events, labels, channel_, models_, households_);
 
     std::vector<std::string> parts;
     if (labels.has_couples()) {
-      const PartnerEvaluation plan{model_.empty() ? nullptr : models_.PartnersOrDefault(), folds_};
-      KITH_ASSIGN_OR_RETURN(parts.emplace_back(), EvaluatePartners(state, labels, plan));
-      if (const auto transitions = StudyTransitions(events, labels, {.models = {plan.model}})) {
-        parts.push_back(fmt::format("# Transitions\n\nThe {} model, replayed day by day.\n\n{}",
-                                    models_.partners ? "given" : "default",
-                                    DescribeTransitions(*transitions)));
+      partners_.model = model_.empty() ? nullptr : models_.PartnersOrDefault();
+      partners_.folds = folds_;
+      KITH_ASSIGN_OR_RETURN(parts.emplace_back(), EvaluatePartners(state, labels, partners_));
+      if (auto transitions = EvaluateTransitions(events, labels, partners_)) {
+        parts.push_back(*std::move(transitions));
       }
     }
     if (labels.has_households()) {
@@ -60,13 +75,11 @@ class EvaluateCommand final : public Command {
           households_, model_.empty() ? std::optional(folds_) : std::nullopt, models_.households};
       KITH_ASSIGN_OR_RETURN(parts.emplace_back(), EvaluateHouseholds(state, labels, plan));
     }
-    ShowProgress("");
-    fmt::print("{}", fmt::join(parts, "\n"));
-    return absl::OkStatus();
+    return fmt::format("{}", fmt::join(parts, "\n"));
   }
 
- private:
-  EventFiles input_;
+  StudyInput input_;
+  PartnerEvaluation partners_;
   std::string model_;
   Models models_;
   FoldPlan folds_;

@@ -1,6 +1,7 @@
 #include "stream/files/graphml.h"
 
 #include "app/command.h"
+#include "stream/engine/public_view.h"
 #include "stream/files/event_files.h"
 #include "stream/files/model_folder.h"
 #include "stream/files/replay.h"
@@ -29,7 +30,7 @@ class GraphmlCommand final : public Command {
     KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { replay.Apply(event); }));
     replay.Finish();
 
-    const ProfileId ego = replay.engine().state().names().Find(ego_);
+    const ProfileId ego = PublicView(replay.engine().state()).Find(ego_);
     if (!ego_.empty() && ego == kNobody) return Failure("no profile has the id that --ego gives");
     OutputFolder folder(out.parent_path());
     KITH_RETURN_IF_ERROR(WriteGraphml(replay.engine(), ego, folder, out.filename()));

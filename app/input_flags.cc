@@ -77,23 +77,25 @@ Flag& DeclareFileOptions(Flags& flags, EventFiles& input) {
   return flags.Named("files");
 }
 
+absl::Status SettleFiles(const EventFiles& input) {
+  if (std::ranges::none_of(input.files, [](const EventFiles::File& file) {
+        return file.role == FileRole::kGraph || file.role == FileRole::kInteractions;
+      })) {
+    return WrongCall("a FILE is required");
+  }
+  for (const std::string& source : input.mappings.Sources()) {
+    if (std::ranges::none_of(input.files, [&](const EventFiles::File& file) {
+          return Mappings::NamesFile(source, file.path);
+        })) {
+      return WrongCall("--columns names {}, which is none of the files", source);
+    }
+  }
+  return absl::OkStatus();
+}
+
 void DeclareFiles(Flags& flags, EventFiles& input) {
   DeclareFileOptions(flags, input);
-  flags.Finally([&input] {
-    if (std::ranges::none_of(input.files, [](const EventFiles::File& file) {
-          return file.role == FileRole::kGraph || file.role == FileRole::kInteractions;
-        })) {
-      return WrongCall("a FILE is required");
-    }
-    for (const std::string& source : input.mappings.Sources()) {
-      if (std::ranges::none_of(input.files, [&](const EventFiles::File& file) {
-            return Mappings::NamesFile(source, file.path);
-          })) {
-        return WrongCall("--columns names {}, which is none of the files", source);
-      }
-    }
-    return absl::OkStatus();
-  });
+  flags.Finally([&input] { return SettleFiles(input); });
 }
 
 }  // namespace kith

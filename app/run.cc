@@ -36,7 +36,10 @@ class RunCommand final : public Command {
   void Declare(Flags& flags) override {
     DeclareFiles(flags, input_);
     flags.Text("--out", "DIR", out_, "The folder to write the results to").Required();
+    engine_.closest = true;
     DeclareEngine(flags, engine_, model_);
+    flags.Number("--top", top_, 1, kLargestMaxEgo,
+                 "How many friends of each ego closest.csv lists");
     flags
         .Add("--measures", "LIST",
              fmt::format("More columns for ties.csv: all, or some of {}",
@@ -67,6 +70,7 @@ class RunCommand final : public Command {
     OutputFolder folder(out_);
     if (engine_.ties) WriteTies(state, measures_, folder);
     WriteVerdicts(replay.engine(), folder);
+    if (engine_.closest) WriteClosest(replay.engine(), top_, folder);
     if (engine_.spectrum) {
       WriteEigenvalues(replay.spectrum().value_or(std::vector<Eigenpair>()), folder);
     }
@@ -85,6 +89,9 @@ class RunCommand final : public Command {
     if (state.graph().lists().friendships() == 0 && !engine_.tie_source.from_interactions &&
         !state.facts().interactions().log().empty()) {
       Warn("there are interactions and no friendships: try --ties-from interactions");
+    }
+    if (const auto& model = replay.engine().options().models.learned_partners) {
+      Log("partners are judged by {}", model->Describe());
     }
     Log("{}, {}", state.DescribeTies(), DescribeWithheld(state.facts()));
     return absl::OkStatus();
@@ -115,6 +122,7 @@ class RunCommand final : public Command {
   EventFiles input_;
   std::string out_, model_, group_by_;
   std::vector<Measure> measures_;
+  std::size_t top_ = 5;
   EngineOptions engine_;
   ReplayOptions options_;
   std::optional<Replay> replay_;

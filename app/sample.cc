@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "base/log.h"
+#include "stream/engine/public_view.h"
 #include "stream/files/csv.h"
 #include "stream/files/event_files.h"
 #include "stream/files/results.h"
@@ -28,19 +29,20 @@ class SampleCommand final : public Command {
     state.Step([](const StepChanges&) {});
     const Names& names = state.names();
     const FriendLists& lists = state.graph().lists();
+    const PublicView view(state);
     FriendLists seen;
     seen.Resize(lists.size());
     for (ProfileId id = 0; id < lists.size(); ++id) {
-      for (const Friend& other : lists[id]) {
-        if (other.id < id && channel_.Sees(names[id], names[other.id])) seen.Add(id, other.id);
-      }
+      view.ForEachFriend(id, [&](Slot, ProfileId other) {
+        if (other < id && channel_.Sees(names[id], names[other])) seen.Add(id, other);
+      });
     }
 
     OutputFolder folder(out_);
     WriteFriendships(seen, [&](ProfileId id) { return names[id]; }, "friendships.csv", folder);
     folder.Write("profiles.csv", [&](OutputFolder::Append append) {
       append("id,activity\n");
-      for (const ProfileId id : names.Sorted())
+      for (const ProfileId id : view.Profiles())
         append(fmt::format("{},{:.6f}\n", CsvCell(names[id]), channel_.AffinityOf(names[id])));
     });
     KITH_RETURN_IF_ERROR(folder.Commit());

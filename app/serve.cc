@@ -70,8 +70,9 @@ class ServeCommand final : public Command {
   }
 
   absl::Status Run() override {
-    if (options_.engine.features || options_.engine.subgraphs) {
-      return WrongCall("--only: features and subgraphs are files, which `kith run` writes");
+    if (options_.engine.closest || options_.engine.features || options_.engine.subgraphs) {
+      return WrongCall(
+          "--only: closest, features and subgraphs are files, which `kith run` writes");
     }
     const std::atomic<bool>& stop = CatchStopSignals();
     SetLogStyle(log_style_);

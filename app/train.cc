@@ -1,8 +1,10 @@
 #include "app/command.h"
+#include "app/study_input.h"
 #include "base/log.h"
+#include "infer/partner/training.h"
 #include "stream/files/model_folder.h"
 #include "study/household/setting.h"
-#include "study/partner/training.h"
+#include "study/partner/outcomes.h"
 
 namespace kith {
 namespace {
@@ -10,24 +12,24 @@ namespace {
 class TrainCommand final : public Command {
  public:
   void Declare(Flags& flags) override {
-    DeclareFiles(flags, input_);
+    input_.Declare(flags);
     flags.Text("--out", "DIR", out_, "The folder to write the models to, for --model").Required();
     flags.Choice(
-        "--ranker", ranker_,
+        "--ranker", partners_.ranker,
         {{"live", Ranker::kLive}, {"softmax", Ranker::kSoftmax}, {"trees", Ranker::kTrees}},
-        "For partners, fit only this one, instead of comparing all three. `live` is as cheap to "
-        "serve as the "
-        "default model");
+        "For partners: the first stage alone, or with this second stage (default: the better of "
+        "live and softmax)");
+    flags.Switch("--ranking-only", ranking_only_,
+                 "For partners, fit no probability, as for a model that other networks will use");
+    DeclarePartneredShare(flags, partners_.partnered_share);
     DeclareHouseholdOptions(flags, households_);
     DeclareThreads(flags);
   }
 
   absl::Status Run() override {
     State state({}, WallClock());
-    KITH_ASSIGN_OR_RETURN(const Labels labels,
-                          Labels::Read(input_, [&](const Event& event) { state.Apply(event); }));
+    KITH_ASSIGN_OR_RETURN(const Labels labels, input_.Read(state));
     KITH_RETURN_IF_ERROR(labels.RequireSome());
-    state.Step([](const StepChanges&) {});
 
     // Too few labels of one kind do not hold up the other.
     Models models;
@@ -41,27 +43,16 @@ class TrainCommand final : public Command {
   }
 
  private:
-  absl::Status TrainPartners(State& state, const Labels& labels, Models& models) const {
-    const std::vector<LabelledEgo> egos = labels.Egos(state);
-    std::vector<TrainedModel> trained;
-    std::vector<const char*> names;
-    for (const Ranker ranker : kRankers) {
-      if (ranker_ && ranker != ranker_) continue;
-      names.push_back(kRankerNames[static_cast<std::size_t>(ranker)]);
-      ShowProgress(fmt::format("fitting {}", names.back()));
-      KITH_ASSIGN_OR_RETURN(trained.emplace_back(), TrainPartnerModel(state, egos, ranker));
-      Log("{}: a log loss of {:.3f} on held-out couples", names.back(),
-          trained.back().held_out_loss);
-    }
-    const std::size_t best = BestValue(trained);
-    models.partners = trained[best].model;
-    Log("partners get the {} model, fitted on {}", names[best],
-        models.partners->message().fitted_on());
-    if (!models.partners->message().calibrated()) {
-      Warn(
-          "too few labels say who is single, so `probability` is not calibrated on this data: it "
-          "keeps the default single-or-not model");
-    }
+  absl::Status TrainPartners(const State& state, const Labels& labels, Models& models) const {
+    ShowProgress("fitting partners");
+    TrainingOptions options = partners_;
+    options.calibrates = !ranking_only_;
+    KITH_ASSIGN_OR_RETURN(const TrainedModel trained,
+                          TrainPartnerModel(SampleOf(state, labels.Egos(state)), options));
+    Log("{}: a log loss of {:.3f} on held-out couples",
+        kRankerNames[static_cast<std::size_t>(trained.ranker)], trained.held_out_loss);
+    Log("partners get {}", trained.model->Describe());
+    models.partners = trained.model;
     return absl::OkStatus();
   }
 
@@ -79,9 +70,10 @@ class TrainCommand final : public Command {
     return absl::OkStatus();
   }
 
-  EventFiles input_;
+  StudyInput input_;
   std::string out_;
-  std::optional<Ranker> ranker_;
+  TrainingOptions partners_;
+  bool ranking_only_ = false;
   HouseholdOptions households_;
 };
 

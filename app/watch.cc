@@ -50,7 +50,7 @@ class Watch {
   }
 
   void Attend(const Engine& engine, Duration span) {
-    vitals_.CountGraph(engine.state());
+    vitals_.Observe(engine);
     const auto end = std::chrono::steady_clock::now() + span;
     for (bool more = true; more; more = !stop_ && std::chrono::steady_clock::now() < end) {
       vitals_.turned = WallClock();

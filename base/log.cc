@@ -18,6 +18,8 @@ constexpr const char* kServicePattern = "%Y-%m-%dT%H:%M:%S.%eZ %l: %v";
 constexpr const char* kJsonPattern =
     R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})";
 
+constexpr std::chrono::seconds kProgressInterval{10};
+
 std::atomic<bool> json = false;
 
 spdlog::logger& Logger() {
@@ -46,7 +48,14 @@ void LogLine(bool warning, std::string_view line) {
 
 void ShowProgress(std::string_view text) {
   static const bool terminal = isatty(STDERR_FILENO) != 0;
-  if (terminal) fmt::print(stderr, "\r\x1b[K{}", text);
+  if (terminal) return fmt::print(stderr, "\r\x1b[K{}", text);
+  if (text.empty()) return;
+  static std::atomic last_logged = std::chrono::steady_clock::now();
+  if (const auto now = std::chrono::steady_clock::now();
+      now - last_logged.load() >= kProgressInterval) {
+    last_logged = now;
+    LogLine(false, text);
+  }
 }
 
 }  // namespace kith

@@ -30,7 +30,7 @@ void Warn(fmt::format_string<Args...> format, Args&&... args) {
 }
 
 // Shows what is under way on one line that the next call, or log line, replaces. Empty text
-// clears it. Does nothing unless standard error is a terminal.
+// clears it. Where standard error is no terminal, it logs a line now and then instead.
 void ShowProgress(std::string_view text);
 
 }  // namespace kith

@@ -13,6 +13,7 @@ BENCHMARKS = [
     "service",
     "live",
     "partners",
+    "rankers",
     "households",
     "spectrum",
     "patterns",

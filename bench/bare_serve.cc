@@ -44,6 +44,7 @@ class NoTransactions final : public Broker {
   absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
     return real_.Poll(wait, most, visit);
   }
+  std::optional<std::string> TakeModel() override { return std::nullopt; }
   void ReportLag(const Offsets& offsets) override { real_.ReportLag(offsets); }
 
  private:

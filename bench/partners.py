@@ -1,136 +1,180 @@
-"""Every figure of docs/partners.md, and its calibration plot."""
+"""Every figure of accuracy in docs/partners.md, and its calibration plot."""
 
 import csv
+import gzip
 import json
 import random
-import re
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
-from bench.common import (
-    medians,
-    print_header,
-    print_ratio,
-    print_row,
-    seconds,
-    write_edges,
-)
-from bench.graphs import shuffled_rows
-from tools.rig import KITH, ROOT, SHARED, Json, kith
+from bench.common import print_header, print_row, write_edges
+from tools.rig import ROOT, SHARED, kith
 
-VILLAGES = SHARED / "data" / "villages"
+DATA = SHARED / "data"
+VILLAGES = [DATA / "villages/friendships.csv.gz", DATA / "villages/profiles.csv"]
 PEOPLE = 5000
-UNSEEN_SEEDS = (2001, 2002)  # the default model was fitted on 1001 to 1014
+UNSEEN_SEEDS = (3001, 3002, 3003, 3004, 3005)  # no fit or choice of a constant has used them
+
+Table = list[dict[str, str]]
+Curve = list[tuple[float, float]]
 
 
-def evaluate(title: str, *args: object) -> str:
-    report = kith("evaluate", *args).stdout
-    print(f"\n## {title}\n\n{report}", flush=True)
-    return report
+def read(path: Path) -> Table:
+    with gzip.open(path, "rt") if path.suffix == ".gz" else open(path) as file:
+        return list(csv.DictReader(file))
 
 
-def villages(folder: Path) -> None:
-    graph = [VILLAGES / "friendships.csv.gz", VILLAGES / "profiles.csv"]
-    evaluate("All villages", *graph, "--couples", VILLAGES / "couples.csv", "--fold-by", "village")
-    with open(VILLAGES / "profiles.csv") as file:
-        even = {row["id"] for row in csv.DictReader(file) if int(row["village"]) % 2 == 0}
-    couples = (VILLAGES / "couples.csv").read_text().splitlines(keepends=True)
-    unseen = write_edges(
-        folder / "unseen.csv", [row for row in couples if row.split(",")[0] in even]
-    )
-    evaluate(
-        "Villages that the default model has not seen",
-        *graph,
-        "--couples",
-        unseen,
-        "--model",
-        "default",
-    )
+def partners_in(couples: Table) -> dict[str, str]:
+    return {row[one]: row[other] for row in couples for one, other in ("ab", "ba")}
+
+
+def write_couples(path: Path, couples: Table) -> Path:
+    return write_edges(path, [f"{row['a']},{row['b']}\n" for row in couples])
+
+
+def share(truths: Iterable[bool]) -> str:
+    outcomes = list(truths)
+    return f"{statistics.mean(outcomes):.3f} of {len(outcomes)}" if outcomes else "none"
+
+
+def verdicts(folder: Path, *args: object) -> Table:
+    kith("run", *args, "--only", "partners", "--out", folder / "out")
+    return read(folder / "out/partners.csv")
+
+
+def evaluate(title: str, *args: object) -> None:
+    print(f"\n## {title}\n\n{kith('evaluate', *args).stdout}", flush=True)
+
+
+def without_labels(folder: Path) -> None:
+    graphs, students = DATA / "graphs", DATA / "copenhagen"
+    networks: dict[str, list[object]] = {
+        name: [graphs / f"{name}.csv.gz", *graphs.glob(f"{name}_profiles.*")]
+        for name in ("cornell", "johns_hopkins", "github", "tv_pages")
+    }
+    networks["copenhagen"] = [students / "friendships.csv", students / "profiles.csv"]
+    for name in ("calls", "sms"):
+        networks["copenhagen"] += ["--interactions", students / f"{name}.csv"]
+    print_header("No labels", "Egos", "`partner`", "`closest`")
+    for name, files in networks.items():
+        said = [row["verdict"] for row in verdicts(folder, *files)]
+        print_row(name, len(said), said.count("partner"), said.count("closest"))
+    dice = random.Random(7)
+    for size, degree in [(5000, 4), (5000, 20), (1000, 10), (1000, 50), (300, 30)]:
+        ties = range(size * degree // 2)
+        rows = [f"{dice.randrange(size)},{dice.randrange(size)}\n" for _ in ties]
+        said = [row["verdict"] for row in verdicts(folder, write_edges(folder / "er.csv", rows))]
+        print_row(f"random, degree {degree}", size, said.count("partner"), said.count("closest"))
+    for name in ("cornell", "johns_hopkins", "copenhagen"):
+        evaluate(name, *networks[name])
+
+
+def real_couples(folder: Path) -> None:
+    couples = DATA / "villages/couples.csv"
+    evaluate("All villages", *VILLAGES, "--couples", couples, "--fold-by", "village")
+    even = {row["id"] for row in read(VILLAGES[1]) if int(row["village"]) % 2 == 0}
+    unseen = write_couples(folder / "even.csv", [row for row in read(couples) if row["a"] in even])
+    evaluate("Villages new to the default", *VILLAGES, "--couples", unseen, "--model", "default")
+    for name in ("diary", "plays"):
+        here = DATA / "couples" / name
+        evaluate(name, here / "friendships.csv.gz", "--couples", here / "couples.csv")
+
+
+def a_tenth_declared(folder: Path) -> None:
+    couples = read(DATA / "villages/couples.csv")
+    print_header("Villages, a tenth declared", "Precision@1", "`partner`: precision", "Recall")
+    for seed in range(5):
+        random.Random(seed).shuffle(couples)
+        tenth = len(couples) // 10
+        told, truth = (
+            write_couples(folder / "told.csv", couples[:tenth]),
+            partners_in(couples[tenth:]),
+        )
+        rows = [
+            row for row in verdicts(folder, *VILLAGES, "--couples", told) if row["ego"] in truth
+        ]
+        tried = [
+            (row["candidate"] == truth[row["ego"]], row["verdict"] == "partner") for row in rows
+        ]
+        print_row(
+            f"draw {seed}",
+            share(right for right, _ in tried),
+            share(right for right, named in tried if named),
+            share(right and named for right, named in tried),
+        )
 
 
 def simulate(folder: Path, seed: int, *options: object) -> dict[str, Path]:
     """The town's events, as they are and without their interactions."""
     kith("simulate", "--people", PEOPLE, "--seed", seed, "--out", folder, *options)
-    with open(folder / "events.jsonl") as file:
-        (folder / "quiet.jsonl").write_text(
-            "".join(line for line in file if "interaction" not in line)
-        )
+    lines = (folder / "events.jsonl").read_text().splitlines(keepends=True)
+    (folder / "quiet.jsonl").write_text("".join(x for x in lines if "interaction" not in x))
     return {
         "with interactions": folder / "events.jsonl",
         "without interactions": folder / "quiet.jsonl",
     }
 
 
+def calibration(rows: Table, truth: dict[str, str]) -> tuple[Curve, float]:
+    bands = defaultdict(list)
+    for row in rows:
+        said = float(row["probability"] or 0)
+        bands[min(int(said * 10), 9)].append((said, truth.get(row["ego"]) == row["candidate"]))
+    sums = [
+        (sum(x for x, _ in band), sum(y for _, y in band), len(band)) for band in bands.values()
+    ]
+    error = sum(abs(said - right) for said, right, _ in sums) / len(rows)
+    return sorted((said / count, right / count) for said, right, count in sums), error
+
+
 def towns(folder: Path) -> None:
-    curves: dict[str, list[tuple[float, float]]] = {}
+    """A fifth of the adults declare. The figures are of the others, single people included."""
+    curves: dict[str, Curve] = {}
+    print_header("Town", "Precision@1", "Calibration error", "`partner`: precision", "Recall")
     for seed in UNSEEN_SEEDS:
         for name, events in simulate(folder, seed).items():
-            truth = [folder / "declarations.jsonl", "--households", folder / "households.csv"]
-            report = evaluate(f"Town {seed}, {name}", events, *truth, "--model", "default")
-            bins = re.findall(r"^\| (\d\.\d+) \| \d+ \| (\d\.\d+) \|$", report, re.MULTILINE)
-            curves.setdefault(name, [(float(said), float(right)) for said, right in bins])
+            truth = partners_in(read(folder / "couples.csv"))
+            rows = [row for row in verdicts(folder, events) if row["verdict"] != "declared"]
+            right = [row for row in rows if truth.get(row["ego"]) == row["candidate"]]
+            curve, error = calibration(rows, truth)
+            curves.setdefault(name, curve)
+            coupled = sum(row["ego"] in truth for row in rows)
+            named = [row for row in rows if row["verdict"] == "partner"]
+            print_row(
+                f"{seed}, {name}",
+                f"{len(right) / coupled:.3f}",
+                f"{error:.3f}",
+                share(truth.get(row["ego"]) == row["candidate"] for row in named),
+                f"{sum(row['verdict'] == 'partner' for row in right) / coupled:.3f}",
+            )
     (ROOT / "docs" / "calibration.svg").write_text(plot(curves))
 
 
+def transitions(folder: Path) -> None:
+    for seed in UNSEEN_SEEDS[:2]:
+        for name, events in simulate(folder, seed, "--declaring", 0, "--days", 540).items():
+            report = kith("evaluate", events, folder / "declarations.jsonl").stdout
+            print(f"\n## Town {seed}, {name}\n{report.partition('# Transitions')[2]}", flush=True)
+
+
 def steady_towns(folder: Path) -> None:
-    """No couple changes, and 1% of friendships do each day. Figures are per 100 people a month."""
-    print_header("Steady town", "All changes", "From day 90", "From day 180", "Wrong ones")
-    for name, events in simulate(folder, UNSEEN_SEEDS[0], "--steady", "--churn", 0.01).items():
-        history = ["--changes-after", "2025-01-01T00:00:00Z"]
-        kith(
-            "run", events, "--out", folder / "out", "--only", "partners", "--every", "1d", *history
-        )
-        with open(folder / "out" / "changes.jsonl") as file:
-            changes = [json.loads(line) for line in file]
-        with open(folder / "couples.csv") as file:
-            couples = {frozenset(row) for row in csv.reader(file)}
-        counts = [
-            (len(changes), 12),
-            (sum(change["time"] >= "2025-04" for change in changes), 9),
-            (sum(change["time"] >= "2025-07" for change in changes), 6),
-            (sum(is_wrong(change, couples) for change in changes), 12),
-        ]
-        print_row(name, *(f"{count / (PEOPLE / 100) / months:.2f}" for count, months in counts))
+    """No couple changes, nobody declares, and 1% of friendships are replaced each day."""
+    print_header("Steady town: changes per 100 people a month", "No margin", "The default")
+    options = ["--steady", "--churn", 0.01, "--declaring", 0]
+    for name, events in simulate(folder, UNSEEN_SEEDS[0], *options).items():
+        rates = []
+        for margin in (0, 0.1):
+            history = ["--every", "1d", "--changes-after", "2025-04-01T00:00:00Z"]
+            verdicts(folder, events, *history, "--margin", margin)
+            with open(folder / "out/changes.jsonl") as file:
+                count = sum(json.loads(line)["kind"] == "closest_changed" for line in file)
+            rates.append(f"{count / (PEOPLE / 100) / 9:.2f}")
+        print_row(name, *rates)
 
 
-def is_wrong(change: Json, couples: set[frozenset[str]]) -> bool:
-    """Wrong is to name a false partner, or to drop the true one."""
-    if change["after"]:
-        return {change["id"], change["after"]} not in couples
-    return {change["id"], change["before"]} in couples
-
-
-def random_graphs(folder: Path) -> None:
-    print_header("Random graph", "Mean degree", "`partner` verdicts")
-    dice = random.Random(1)
-    for size, degree in [(5000, 4), (5000, 20), (1000, 10), (1000, 50), (300, 30)]:
-        rows = [
-            f"{dice.randrange(size)},{dice.randrange(size)}\n" for _ in range(size * degree // 2)
-        ]
-        kith("run", write_edges(folder / "random.csv", rows), "--out", folder, "--only", "partners")
-        print_row(
-            f"{size} profiles", degree, (folder / "partners.csv").read_text().count(",partner\n")
-        )
-
-
-def speed(folder: Path) -> None:
-    print_header("Seconds", "`--only ties`", "`--only partners`", "Ratio")
-    for graph in ("cornell", "github"):
-        run = [
-            KITH,
-            "run",
-            write_edges(folder / "edges.csv", shuffled_rows(graph)),
-            "--out",
-            folder,
-            "--only",
-        ]
-
-        def both(run: list[object] = run) -> list[float]:
-            return [seconds([*run, only], folder / "nothing") for only in ("ties", "partners")]
-
-        print_ratio(graph, *medians(5, both))
-
-
-def plot(curves: dict[str, list[tuple[float, float]]]) -> str:
+def plot(curves: dict[str, Curve]) -> str:
     def x(value: float) -> str:
         return f"{60 + 320 * value:.1f}"
 
@@ -164,5 +208,5 @@ def plot(curves: dict[str, list[tuple[float, float]]]) -> str:
 
 
 def main(folder: Path) -> None:
-    for part in (villages, towns, steady_towns, random_graphs, speed):
+    for part in (without_labels, real_couples, a_tenth_declared, towns, transitions, steady_towns):
         part(folder)

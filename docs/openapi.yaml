@@ -70,7 +70,7 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /v1/status:
     get:
-      summary: This replica's phase, size, lag and staleness
+      summary: This replica's phase, size, lag and staleness, and its partner model
       responses:
         "200": { description: In every phase, content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } } }
         default: { $ref: "#/components/responses/Error" }
@@ -110,7 +110,7 @@ components:
     Probability: { type: number, minimum: 0, maximum: 1 }
     Time: { type: string, format: date-time }
     Kind:
-      enum: [partner_found, partner_changed, partner_lost, relationship_declared, relationship_at_risk, household_joined, household_left, pattern_changed]
+      enum: [partner_found, partner_changed, partner_lost, relationship_declared, relationship_at_risk, household_joined, household_left, pattern_changed, closest_changed]
     Cause: { enum: [graph, declared, backfill, model] }
     RelationshipStatus: { enum: [unknown, single, in_relationship, engaged, married] }
     Error:
@@ -129,6 +129,16 @@ components:
         friends: { $ref: "#/components/schemas/Count" }
         shard: { $ref: "#/components/schemas/Count", description: The one that judges its partner and its pattern }
         partner: { $ref: "#/components/schemas/PartnerVerdict" }
+        closest:
+          type: array
+          description: The best friends who may be named, in order
+          maxItems: 5
+          items:
+            type: object
+            required: [id, share]
+            properties:
+              id: { type: string }
+              share: { type: number, minimum: 0, maximum: 1, description: "Of the ranking. It is no probability of a partner" }
         household: { $ref: "#/components/schemas/HouseholdVerdict" }
         pattern: { $ref: "#/components/schemas/PatternVerdict" }
         elsewhere:
@@ -137,12 +147,13 @@ components:
           additionalProperties: { $ref: "#/components/schemas/Count" }
     PartnerVerdict:
       type: object
-      required: [ego, candidate, probability, verdict, reason]
+      required: [ego, candidate, verdict, reason, model]
       properties:
         ego: { type: string }
         candidate: { type: string, description: Empty if the verdict names nobody }
-        probability: { $ref: "#/components/schemas/Probability" }
-        verdict: { enum: [unsure, partner, declared, too_large] }
+        probability: { $ref: "#/components/schemas/Probability", description: Absent from a prediction until a model is calibrated on this network }
+        verdict: { enum: [unsure, closest, partner, declared, too_large] }
+        model: { type: string, description: The name of the model in use }
         status: { $ref: "#/components/schemas/RelationshipStatus" }
         reason: { type: string }
         runner_up: { type: string }
@@ -191,7 +202,7 @@ components:
               embeddedness: { $ref: "#/components/schemas/Count" }
               dispersion: { $ref: "#/components/schemas/Count" }
         ties: { $ref: "#/components/schemas/Pairs" }
-        partner: { $ref: "#/components/schemas/Count", description: A place in `friends` }
+        partner: { $ref: "#/components/schemas/Count", description: "The place in `friends` of whoever the partner verdict names, be it `closest`" }
         bridges: { $ref: "#/components/schemas/Pairs" }
     Pairs:
       type: object
@@ -223,7 +234,7 @@ components:
         next: { type: string }
     Change:
       type: object
-      required: [time, id, kind, before, after, cause, probability, reason]
+      required: [time, id, kind, before, after, cause, reason]
       properties:
         time: { $ref: "#/components/schemas/Time" }
         id: { type: string }
@@ -252,3 +263,33 @@ components:
         rejections: { $ref: "#/components/schemas/Count" }
         lag: { $ref: "#/components/schemas/Count" }
         staleness_seconds: { type: number }
+        model: { $ref: "#/components/schemas/Model" }
+    Model:
+      type: object
+      description: The partner model in use, and how this shard's verdicts have fared against later declarations
+      required: [name, fitted_on, calibrated, scorecard]
+      properties:
+        name: { type: string }
+        fitted_on: { type: string }
+        calibrated: { type: boolean, description: "Whether it gives probabilities, and so partners" }
+        partnered_share: { $ref: "#/components/schemas/Probability", description: The share of people with a partner that it rests on }
+        share_assumed: { type: boolean, description: Whether too few declare `single` to measure that }
+        precision_at_1: { $ref: "#/components/schemas/Probability", description: "This and the next two are absent until a declaration has tested them" }
+        verdict_precision: { $ref: "#/components/schemas/Probability" }
+        calibration_error: { $ref: "#/components/schemas/Probability" }
+        scorecard:
+          type: object
+          properties:
+            partners_declared: { $ref: "#/components/schemas/Count" }
+            ranked_first: { $ref: "#/components/schemas/Count" }
+            verdicts_tested: { $ref: "#/components/schemas/Count" }
+            verdicts_right: { $ref: "#/components/schemas/Count" }
+            bands:
+              type: array
+              description: Ten of equal width, by the probability that each declaration met
+              items:
+                type: object
+                properties:
+                  declarations: { $ref: "#/components/schemas/Count" }
+                  said: { type: number, description: The sum of their probabilities }
+                  right: { $ref: "#/components/schemas/Count" }

@@ -11,9 +11,10 @@
 
 namespace kith {
 
-inline constexpr int kModelVersion = 1;
+inline constexpr int kNewestModelVersion = 2;
 
-std::string ModelFileText(const google::protobuf::Message& message);
+// `version` is the oldest that holds the message.
+std::string ModelFileText(const google::protobuf::Message& message, int version = 1);
 
 // Fails if the text is damaged, or of a newer format. The error reads on from the file's name.
 absl::Status ParseModelFile(std::string_view text, google::protobuf::Message& message);

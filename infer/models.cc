@@ -7,7 +7,8 @@
 namespace kith {
 
 const std::shared_ptr<const PartnerModel>& Models::PartnersOrDefault() const {
-  return partners ? partners : PartnerModel::Default();
+  if (partners) return partners;
+  return learned_partners ? learned_partners : PartnerModel::Default();
 }
 
 std::uint64_t Models::fingerprint() const {

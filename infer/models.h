@@ -1,4 +1,4 @@
-// The models that a user has fitted. Each is null where the default holds.
+// The models that a user has fitted, or Kith has learned. Each is null where the default holds.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,9 @@ class HouseholdModel;
 class PartnerModel;
 class PatternModel;
 
+// Of people with a partner, where too few declare `single` to measure it.
+inline constexpr double kDefaultPartneredShare = 0.5;
+
 struct Models {
   const std::shared_ptr<const PartnerModel>& PartnersOrDefault() const;
   // Differs between any two sets.
@@ -18,6 +21,8 @@ struct Models {
   std::shared_ptr<const PartnerModel> partners{};
   std::shared_ptr<const HouseholdModel> households{};
   std::shared_ptr<const PatternModel> patterns{};
+  // From this network's declarations. It gives way to the user's.
+  std::shared_ptr<const PartnerModel> learned_partners{};
 };
 
 }  // namespace kith

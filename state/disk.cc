@@ -184,6 +184,33 @@ class RocksDisk final : public Disk {
   std::uint64_t marker_ = 0;
 };
 
+class BackupFile final : public Disk {
+ public:
+  explicit BackupFile(fs::path file) : file_(std::move(file)), reader_(StoreOptions()) {}
+
+  absl::Status Open() {
+    rocksdb::Status status = reader_.Open(file_);
+    if (status.ok()) status = reader_.VerifyChecksum();
+    if (status.ok()) return absl::OkStatus();
+    return Failure("{} is not a whole Kith backup: {}", file_.string(), status.ToString());
+  }
+
+  absl::Status Scan(Visit visit) override {
+    return ScanEntries(reader_.NewIterator(ReadOnce()), file_, visit).status();
+  }
+  absl::Status Wait() override { return absl::OkStatus(); }
+  absl::Status Write(absl::FunctionRef<void(Put)> /*fill*/, bool /*sync*/) override {
+    return ReadOnly();
+  }
+  absl::Status Purge(char /*prefix*/) override { return ReadOnly(); }
+
+ private:
+  static absl::Status ReadOnly() { return Failure("a backup cannot be changed"); }
+
+  fs::path file_;
+  rocksdb::SstFileReader reader_;
+};
+
 absl::Status CopyEntries(Disk& disk, const fs::path& file) {
   rocksdb::SstFileWriter writer({}, StoreOptions());
   KITH_RETURN_IF_ERROR(Explain(writer.Open(file), file));
@@ -225,15 +252,14 @@ absl::Status BackUpDisk(const fs::path& folder, const fs::path& file) {
   return error ? Failure("cannot write {}: {}", file.string(), error.message()) : absl::OkStatus();
 }
 
-absl::Status RestoreDisk(const fs::path& file, const fs::path& folder) {
-  const rocksdb::Options options = StoreOptions();
-  rocksdb::SstFileReader reader(options);
-  rocksdb::Status status = reader.Open(file);
-  if (status.ok()) status = reader.VerifyChecksum();
-  if (!status.ok()) {
-    return Failure("{} is not a whole Kith backup: {}", file.string(), status.ToString());
-  }
+absl::Status ReadBackup(const fs::path& file, absl::FunctionRef<absl::Status(Disk&)> read) {
+  BackupFile backup(file);
+  KITH_RETURN_IF_ERROR(backup.Open());
+  return read(backup);
+}
 
+absl::Status RestoreDisk(const fs::path& file, const fs::path& folder) {
+  KITH_RETURN_IF_ERROR(BackupFile(file).Open());
   RocksDisk disk(folder);
   KITH_RETURN_IF_ERROR(disk.Open());
   KITH_RETURN_IF_ERROR(disk.Scan([&](std::string_view, std::string_view) {

@@ -42,6 +42,10 @@ absl::Status ReadDisk(const std::filesystem::path& folder,
 // Copies the folder's entries as of one moment into one file, while a service may be writing.
 absl::Status BackUpDisk(const std::filesystem::path& folder, const std::filesystem::path& file);
 
+// Lets `read` scan such a file.
+absl::Status ReadBackup(const std::filesystem::path& file,
+                        absl::FunctionRef<absl::Status(Disk&)> read);
+
 // Fills a new or empty folder from such a file. A damaged file leaves the folder as it was.
 absl::Status RestoreDisk(const std::filesystem::path& file, const std::filesystem::path& folder);
 

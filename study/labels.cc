@@ -2,23 +2,24 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/timestamp.h"
-#include "infer/partner/verdict.h"
+#include "infer/partner/sample.h"
+#include "infer/withheld.h"
 
 namespace kith {
 
-absl::StatusOr<Labels> Labels::Read(const EventFiles& input,
-                                    absl::FunctionRef<void(const Event&)> visit) {
+absl::StatusOr<Labels> Labels::Read(const EventFiles& input, Visit visit,
+                                    absl::FunctionRef<absl::Status(Visit)> more) {
   EventFiles tables = input;
   EventFiles rest = input;
   std::erase_if(tables.files, [](const auto& file) { return file.role != FileRole::kCouples; });
   std::erase_if(rest.files, [](const auto& file) { return file.role == FileRole::kCouples; });
   Labels labels;
   KITH_RETURN_IF_ERROR(ReadEvents(tables, [&](const Event& event) { labels.Take(event, true); }));
-  KITH_RETURN_IF_ERROR(ReadEvents(rest, [&](const Event& event) {
+  const auto take = [&](const Event& event) {
     if (!labels.Take(event, false)) visit(event);
-  }));
+  };
+  KITH_RETURN_IF_ERROR(ReadEvents(rest, take));
+  KITH_RETURN_IF_ERROR(more(take));
   labels.Finish();
   return labels;
 }
@@ -66,8 +67,7 @@ std::vector<LabelledEgo> Labels::Egos(const State& state) const {
     const Spell& spell = spells.back();
     const ProfileId partner = state.names().Find(spell.partner);
     if (partner != kNobody && !MayHavePartnerVerdict(state.facts(), partner)) continue;
-    const auto [first, second] = std::minmax(name, spell.partner);
-    egos.push_back({id, partner, &spell, StableHash(first, StableHash(second)),
+    egos.push_back({id, partner, &spell, HashOfCouple(name, spell.partner),
                     declarations_.at(name).back().from_table});
   }
   std::ranges::stable_sort(egos, {}, &LabelledEgo::couple);
@@ -80,6 +80,22 @@ const Spell* Labels::SpellAt(std::string_view id, Time time) const {
   const auto spell =
       std::ranges::find_if(found->second, [&](const Spell& known) { return known.Covers(time); });
   return spell == found->second.end() ? nullptr : &*spell;
+}
+
+EventLog Labels::Declarations(absl::FunctionRef<bool(std::string_view)> wanted) const {
+  EventLog events;
+  for (const auto& [id, declarations] : declarations_) {
+    if (!wanted(id)) continue;
+    for (const Declaration& declaration : declarations) {
+      events.Add({.kind = Event::Kind::kRelationshipDeclared,
+                  .timed = declaration.timed,
+                  .status = declaration.status,
+                  .stamp = declaration.stamp,
+                  .id = id,
+                  .other = declaration.partner});
+    }
+  }
+  return events;
 }
 
 bool Labels::has_couples() const {
@@ -106,14 +122,14 @@ std::optional<bool> Labels::AreHousemates(const std::string& a, const std::strin
   return HouseholdOf(a) == HouseholdOf(b);
 }
 
-std::optional<bool> Labels::IsRight(const v1::Change& change) const {
-  const Time time = FromTimestamp(change.time()).value_or(Time());
-  const Spell* const current = SpellAt(change.id(), time);
-  if (!current || change.kind() > v1::Change::partner_lost) return std::nullopt;
-  if (change.kind() != v1::Change::partner_lost) return current->partner == change.after();
-  return current->partner != change.before() &&
-         std::ranges::any_of(spells_.find(change.id())->second, [&](const Spell& spell) {
-           return spell.partner == change.before() && spell.until && spell.until <= time;
+std::optional<bool> Labels::IsRight(const std::string& id, Time time, const std::string& before,
+                                    const std::string& after) const {
+  const Spell* const current = SpellAt(id, time);
+  if (!current) return std::nullopt;
+  if (!after.empty()) return current->partner == after;
+  return current->partner != before &&
+         std::ranges::any_of(spells_.find(id)->second, [&](const Spell& spell) {
+           return spell.partner == before && spell.until && spell.until <= time;
          });
 }
 

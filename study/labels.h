@@ -9,6 +9,7 @@
 #include "kith/v1/outputs.pb.h"
 #include "state/state.h"
 #include "stream/files/event_files.h"
+#include "stream/files/event_log.h"
 
 namespace kith {
 
@@ -34,9 +35,13 @@ struct LabelledEgo {
 
 class Labels {
  public:
-  // Reads the files, keeps their declarations, and passes all other events to `visit`.
-  static absl::StatusOr<Labels> Read(const EventFiles& input,
-                                     absl::FunctionRef<void(const Event&)> visit);
+  using Visit = absl::FunctionRef<void(const Event&)>;
+
+  // Reads the files and then `more`, keeps their declarations, and passes all other events to
+  // `visit`.
+  static absl::StatusOr<Labels> Read(
+      const EventFiles& input, Visit visit,
+      absl::FunctionRef<absl::Status(Visit)> more = [](Visit) { return absl::OkStatus(); });
   // The same, for declarations that are at hand.
   template <class Events>
   static Labels Of(const Events& declarations) {
@@ -51,6 +56,8 @@ class Labels {
 
   const std::map<std::string, std::vector<Spell>, std::less<>>& spells() const { return spells_; }
   const Spell* SpellAt(std::string_view id, Time time) const;
+  // The relationships that these people declared, as events.
+  EventLog Declarations(absl::FunctionRef<bool(std::string_view)> wanted) const;
   bool has_couples() const;
   bool has_households() const { return !households_.empty(); }
   absl::Status RequireSome() const;
@@ -59,9 +66,10 @@ class Labels {
   // Nullopt unless both have a known household.
   std::optional<bool> AreHousemates(const std::string& a, const std::string& b) const;
 
-  // A partner found is right if declared at that time, and one lost if declared before and no
-  // longer. Nullopt for other kinds of change, and for someone who had declared nothing.
-  std::optional<bool> IsRight(const v1::Change& change) const;
+  // To name `after` is right if they are declared at that time. To drop `before` for nobody is
+  // right if they were declared, and no longer are. Nullopt for someone who had declared nothing.
+  std::optional<bool> IsRight(const std::string& id, Time time, const std::string& before,
+                              const std::string& after) const;
 
  private:
   struct Declaration {

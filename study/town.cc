@@ -20,6 +20,8 @@ constexpr double kMoveIn = 0.002;
 constexpr double kMoveAway = 0.0002;
 constexpr double kInteract = 0.15;
 
+constexpr std::uint32_t kFirstWordWithin = 120;  // days, for those who declare at all
+
 // The share of each other's friends that the median pair of each kind comes to know. Pairs differ
 // so much that one best friend in three outdoes the median couple.
 constexpr double kCouplesMix = 0.22, kBestFriendsMix = 0.17, kRoomMatesMix = 0.12,
@@ -95,8 +97,10 @@ class Town {
       for (int day = 0; day < std::min<std::int64_t>(together, 1'000); day += 5) Mingle(bond, 5);
     }
     for (const PersonId id : order) {
-      if (dice_.Chance(options_.declaring) && person(id).adult()) Declare(id);
+      if (!dice_.Chance(options_.declaring) || !person(id).adult()) continue;
+      telling_.emplace(dice_.Below(std::min(options_.days, kFirstWordWithin) + 1), id);
     }
+    Tell();
   }
 
   void LiveOneDay() {
@@ -117,6 +121,10 @@ class Town {
          due = fading_.erase(due)) {
       Unfriend(due->second.first, due->second.second);
     }
+    Tell();
+  }
+
+  void Tell() {
     for (auto due = telling_.begin(); due != telling_.end() && due->first <= day_;
          due = telling_.erase(due)) {
       Declare(due->second);

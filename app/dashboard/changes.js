@@ -15,6 +15,8 @@ function headline(change) {
       return [who, " now seems to be with ", after(), ", not ", before()];
     case "partner_lost":
       return [who, " no longer seems to be with ", before()];
+    case "closest_changed":
+      return change.after ? [who, " is now closest to ", after()] : [before(), " no longer stands out for ", who];
     case "relationship_declared":
       return [who, ` declared “${spaced(change.status_after ?? "")}”`, change.after && " with ", change.after && after()];
     case "relationship_at_risk":
@@ -31,7 +33,7 @@ function headline(change) {
 /** @param {Change} change */
 function changeItem(change) {
   const predicted = /^(partner_(found|changed)|household)/.test(change.kind) && change.cause !== "declared";
-  const notes = [predicted && `${percent(change.probability)} sure`, change.cause !== "graph" && `cause: ${change.cause}`];
+  const notes = [predicted && change.probability !== undefined && `${percent(change.probability)} sure`, change.cause !== "graph" && `cause: ${change.cause}`];
   const item = el(
     "li",
     change.kind.split("_")[0],

@@ -2,7 +2,7 @@
 
 /** @type {Record<string, string[]>} */
 const FILTERS = {
-  kind: ["partner_found", "partner_changed", "partner_lost", "relationship_declared", "relationship_at_risk", "household_joined", "household_left", "pattern_changed"],
+  kind: ["partner_found", "partner_changed", "partner_lost", "closest_changed", "relationship_declared", "relationship_at_risk", "household_joined", "household_left", "pattern_changed"],
   cause: ["graph", "declared", "backfill", "model"],
 };
 

@@ -9,8 +9,8 @@ function swatch(colour, classes) {
   return element;
 }
 
-/** @param {CircleAnswer} circle @param {Drawing} drawing */
-function circleCard(circle, drawing) {
+/** @param {CircleAnswer} circle @param {Drawing} drawing @param {string} role of the friend whom the verdict names */
+function circleCard(circle, drawing, role) {
   const groups = new Set(circle.friends.map(({ group }) => group).filter((group) => group !== undefined));
   const drawn = circle.ties.ends.length / 2;
   const notes = [
@@ -22,8 +22,8 @@ function circleCard(circle, drawing) {
     "row soft",
     groups.size > 0 && el("span", "", swatch(groupColour(0)), groups.size > 1 && swatch(groupColour(1)), plural(groups.size, "group")),
     circle.friends.some(({ group }) => group === undefined) && el("span", "", swatch("var(--soft)"), "in no group"),
-    circle.partner !== undefined && el("span", "", swatch("var(--partner)", "line"), "the partner’s ties"),
-    circle.bridges.total > 0 && el("span", "", swatch("repeating-linear-gradient(90deg, var(--warning) 0 2px, transparent 0 5px)", "line"), "pairs that the partner bridges"),
+    circle.partner !== undefined && el("span", "", swatch("var(--partner)", "line"), `the ${role}’s ties`),
+    circle.bridges.total > 0 && el("span", "", swatch("repeating-linear-gradient(90deg, var(--warning) 0 2px, transparent 0 5px)", "line"), `pairs that the ${role} bridges`),
     notes.length > 0 && el("span", "", `showing ${notes.join(" and ")}`),
   );
   return card("Circle", "", drawing.element, legend);
@@ -76,8 +76,9 @@ async function profilePage(query, signal) {
     drawn.abort();
     drawn = new AbortController();
     const drawing = circle && circle.friends.length > 0 && new Drawing(circle, drawn.signal);
+    const role = profile.partner?.verdict === "closest" ? "closest friend" : "partner";
     const missing = circle ? el("p", "soft", "No friends to show.") : noVerdict(profile, "pattern");
-    picture.replaceChildren(drawing ? circleCard(circle, drawing) : card("Circle", "", missing));
+    picture.replaceChildren(drawing ? circleCard(circle, drawing, role) : card("Circle", "", missing));
     friends.replaceChildren(drawing ? friendsCard(circle, drawing) : "");
   };
   await refresh();

@@ -7,14 +7,14 @@ interface Change {
   before: string;
   after: string;
   cause: string;
-  probability: number;
+  probability?: number;
   reason: string;
   status_after?: string;
 }
 
 interface PartnerVerdict {
   candidate: string;
-  probability: number;
+  probability?: number;
   verdict: string;
   reason: string;
   runner_up: string;
@@ -43,6 +43,7 @@ interface ProfileAnswer {
   created_at?: string;
   friends: number;
   partner?: PartnerVerdict;
+  closest: { id: string; share: number }[];
   household?: HouseholdVerdict;
   pattern?: PatternVerdict;
   elsewhere: Record<string, number>;

@@ -42,21 +42,30 @@ function bridgesOf({ friends, bridges }) {
   return el("p", "", lead, bridges.total > BRIDGES_LISTED ? ", such as " : ": ", ...some.flat(), ".");
 }
 
+/** @param {PartnerVerdict} partner */
+function claimOf({ verdict, candidate, probability }) {
+  const who = link("profile", candidate);
+  if (verdict !== "closest") return sureness([who], verdict === "declared" ? undefined : probability);
+  const chance = probability === undefined ? "Kith does not know whether they are partners" : `${percent(probability)} likely to be partners`;
+  return [el("p", "big", who), el("p", "", `The two stand out for each other. ${chance}.`)];
+}
+
 /** @param {ProfileAnswer} profile @param {CircleAnswer | undefined} circle */
 function partnerCard(profile, circle) {
-  const { partner } = profile;
+  const { partner, closest } = profile;
   if (!partner) return card("Partner", "partner", noVerdict(profile, "partner"));
   const reason = el("p", "soft", spaced(partner.reason));
+  const ranking = closest.length > 0 && el("p", "soft", "best friends, in order: ", ...listOf(closest.map(({ id }) => id)));
   if (!partner.candidate) {
-    return card("Partner", "partner", el("p", "big", partner.verdict === "declared" ? "Single" : "Unsure"), reason);
+    return card("Partner", "partner", el("p", "big", partner.verdict === "declared" ? "Single" : "Unsure"), reason, ranking);
   }
   return card(
-    "Partner",
+    partner.verdict === "closest" ? "Closest friend" : "Partner",
     "partner",
-    ...sureness([link("profile", partner.candidate)], partner.verdict === "declared" ? undefined : partner.probability),
+    ...claimOf(partner),
     circle && circle.bridges.total > 0 && bridgesOf(circle),
     reason,
-    partner.runner_up && el("p", "soft", "next likeliest: ", link("profile", partner.runner_up)),
+    ranking,
   );
 }
 

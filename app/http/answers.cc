@@ -3,9 +3,24 @@
 #include <absl/strings/numbers.h>
 
 #include "base/timestamp.h"
-#include "stream/engine/tie_publisher.h"
+#include "stream/engine/public_view.h"
 
 namespace kith {
+namespace {
+
+constexpr std::size_t kClosestShown = 5;
+
+void AddPartner(const Engine& engine, ProfileId ego, v1::ProfileAnswer& answer) {
+  if (auto partner = engine.partners()->Describe(ego))
+    *answer.mutable_partner() = *std::move(partner);
+  for (const auto& [id, share] : engine.partners()->rankings().Closest(ego, kClosestShown)) {
+    v1::ProfileAnswer::RankedFriend& ranked = *answer.add_closest();
+    ranked.set_id(engine.state().names()[id]);
+    ranked.set_share(share);
+  }
+}
+
+}  // namespace
 
 absl::Status Elsewhere(std::uint32_t shard) { return absl::OutOfRangeError(std::to_string(shard)); }
 
@@ -17,9 +32,8 @@ std::optional<std::uint32_t> ShardNamedBy(const absl::Status& status) {
 }
 
 absl::StatusOr<ProfileId> FindShown(const Engine& engine, const std::string& id) {
-  const ProfileId found = engine.state().names().Find(id);
-  if (!engine.state().facts().Consents(found))
-    return absl::NotFoundError("there is no such profile");
+  const ProfileId found = PublicView(engine.state()).Find(id);
+  if (found == kNobody) return absl::NotFoundError("there is no such profile");
   return found;
 }
 
@@ -38,8 +52,7 @@ absl::StatusOr<v1::ProfileAnswer> AnswerProfile(const Engine& engine, const std:
     if (options.partners) (*answer.mutable_elsewhere())["partner"] = answer.shard();
     if (options.patterns) (*answer.mutable_elsewhere())["pattern"] = answer.shard();
   } else {
-    if (auto partner = engine.partners() ? engine.partners()->Describe(ego) : std::nullopt)
-      *answer.mutable_partner() = *std::move(partner);
+    if (engine.partners()) AddPartner(engine, ego, answer);
     if (const auto kind = engine.patterns() ? engine.patterns()->KindOf(ego) : std::nullopt) {
       v1::PatternVerdict& pattern = *answer.mutable_pattern();
       pattern.set_id(id);
@@ -67,8 +80,9 @@ absl::StatusOr<v1::PairAnswer> AnswerPair(const Engine& engine, const std::strin
   answer.set_b(b);
   answer.set_common_neighbours(static_cast<std::uint32_t>(graph.lists().Common(ego, other).size()));
   answer.set_tied(slot != kNoSlot);
-  if (answer.tied() && graph.Tracks(ego) && ShowsDispersion(engine.state(), ego, other)) {
-    answer.set_dispersion(graph.circle(ego).counts()[slot].dispersion);
+  if (answer.tied() && graph.Tracks(ego)) {
+    const PublicTie tie = PublicView(engine.state()).TieAt(ego, slot);
+    if (tie.dispersion) answer.set_dispersion(*tie.dispersion);
   }
   return answer;
 }

@@ -5,6 +5,7 @@
 #include "app/http/answers.h"
 #include "infer/partner/louvain.h"
 #include "state/recount.h"
+#include "stream/engine/public_view.h"
 
 namespace kith {
 namespace {
@@ -59,9 +60,10 @@ absl::StatusOr<CircleCopy> CircleCopy::Of(const Engine& engine, const std::strin
     copy.rows_ = graph.Tracks(ego) ? graph.circle(ego).rows()
                                    : RecountCircle(graph.lists(), ego, true).rows();
   }
+  const PublicView view(state);
   for (const Friend& other : graph.lists()[ego].first(
            copy.rows_ ? copy.degree_ : std::min(copy.degree_, kMaxFriendsShown))) {
-    copy.names_.push_back(state.facts().Consents(other.id) ? state.names()[other.id] : "");
+    copy.names_.push_back(view.Shows(other.id) ? state.names()[other.id] : "");
   }
   if (const auto verdict = engine.partners() ? engine.partners()->Describe(ego) : std::nullopt;
       verdict && !verdict->candidate().empty()) {

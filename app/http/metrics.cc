@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "base/timestamp.h"
 #include "base/version.h"
+#include "infer/partner/scorecard.h"
 
 namespace kith {
 namespace {
@@ -16,6 +17,7 @@ using prometheus::MetricType;
 
 constexpr std::array<const char*, 5> kPhaseNames = {"restoring", "recovering", "waiting",
                                                     "catching_up", "live"};
+constexpr MetricType kGauge = MetricType::Gauge, kCounter = MetricType::Counter;
 constexpr Duration kLongestLiveTurn = std::chrono::minutes(5);
 
 double Age(const std::optional<Time>& since, Time clock) {
@@ -55,11 +57,50 @@ class Families {
   std::vector<MetricFamily> families_;
 };
 
+void AddPartnerModel(const PartnerModel& model, const v1::Scorecard& scorecard, Families& all) {
+  all.Add(kGauge, "partner_model_info", "Always 1.", 1,
+          {{"model", model.name()}, {"calibrated", model.calibrated() ? "true" : "false"}});
+  all.Add(kCounter, "partners_declared_total", "New declarations that named a partner.",
+          scorecard.partners_declared());
+  all.Add(kCounter, "partners_ranked_first_total", "Those whose partner Kith had ranked first.",
+          scorecard.ranked_first());
+  all.Add(kCounter, "partner_verdicts_tested_total", "New declarations that met a partner verdict.",
+          scorecard.verdicts_tested());
+  all.Add(kCounter, "partner_verdicts_right_total", "Those that bore it out.",
+          scorecard.verdicts_right());
+  for (const auto& [name, help, value] :
+       {std::tuple("partner_precision_at_1", "The share of declared partners who had ranked first.",
+                   PrecisionAtOne(scorecard)),
+        std::tuple("partner_verdict_precision",
+                   "The share of partner verdicts that a later declaration bore out.",
+                   VerdictPrecision(scorecard)),
+        std::tuple("partner_calibration_error",
+                   "The mean gap between probabilities and what was then declared.",
+                   CalibrationError(scorecard))}) {
+    if (value) all.Add(kGauge, name, help, *value);
+  }
+}
+
+v1::ModelAnswer Describe(const PartnerModel& model, const v1::Scorecard& scorecard) {
+  v1::ModelAnswer answer;
+  answer.set_name(model.name());
+  answer.set_fitted_on(model.message().fitted_on());
+  answer.set_calibrated(model.calibrated());
+  if (const v1::PartnerPredictor& predictor = model.message().predictor();
+      predictor.has_calibration()) {
+    answer.set_partnered_share(predictor.calibration().partnered_share());
+  }
+  answer.set_share_assumed(model.message().has_assumed_share());
+  *answer.mutable_scorecard() = scorecard;
+  if (const auto value = PrecisionAtOne(scorecard)) answer.set_precision_at_1(*value);
+  if (const auto value = VerdictPrecision(scorecard)) answer.set_verdict_precision(*value);
+  if (const auto value = CalibrationError(scorecard)) answer.set_calibration_error(*value);
+  return answer;
+}
+
 }  // namespace
 
 std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock) {
-  constexpr MetricType kGauge = MetricType::Gauge;
-  constexpr MetricType kCounter = MetricType::Counter;
   Families all;
   all.Add(kGauge, "build_info", "Always 1.", 1,
           {{"version", Version()}, {"shard", std::to_string(vitals.shard.index)}});
@@ -86,6 +127,7 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
               {{"kind", v1::Change::Kind_Name(kind)}, {"cause", v1::Change::Cause_Name(cause)}});
     }
   }
+  if (vitals.model) AddPartnerModel(*vitals.model, vitals.scorecard, all);
   all.Add(kCounter, "commits_total", "Transactions committed.", vitals.commits);
   all.Add(kCounter, "recoveries_total", "Times that a broker's error forced a recovery.",
           vitals.recoveries);
@@ -118,6 +160,7 @@ v1::StatusAnswer AsStatus(const Vitals& vitals, Time clock) {
   status.set_rejections(vitals.rejections);
   status.set_lag(vitals.lag);
   status.set_staleness_seconds(Age(vitals.stale_since, clock));
+  if (vitals.model) *status.mutable_model() = Describe(*vitals.model, vitals.scorecard);
   return status;
 }
 

@@ -42,11 +42,32 @@ struct Choices {
 // picks, summed.
 double ToShares(const Choices& choices, std::span<double> scores);
 
-// Both minimise the log loss plus half the squared weights of the standardised inputs, and return
+enum class Label : std::uint8_t { kUnknown, kNo, kYes };
+
+// Examples of which only some are labelled. Whether one is may depend on its label, and on nothing
+// else.
+struct PartlyLabelled {
+  void Add(std::span<const float> row, Label label) {
+    rows.insert(rows.end(), row.begin(), row.end());
+    labels.push_back(label);
+  }
+
+  std::size_t width;
+  double unknown_share;  // of yeses among those with no label; above 0 and below 1
+  std::vector<float> rows{};
+  std::vector<Label> labels{};
+};
+
+// These minimise the log loss plus half the squared weights of the standardised inputs, and return
 // weights for the inputs as they are. Without that penalty, separable data would diverge.
-std::vector<double> FitSoftmax(const Choices& choices);
+// A `pull` makes that penalty so many times as strong.
+
+// Its penalty is on the distance from `start`.
+std::vector<double> FitSoftmax(const Choices& choices, std::span<const double> start, double pull);
 // The first input of each row must be 1. Its weight, the intercept, has no penalty.
 std::vector<double> FitLogistic(const Choices& yes_or_no);
+// The same, for a population in which `share` are yeses. It needs no labelled noes.
+std::vector<double> FitLogistic(const PartlyLabelled& examples, double share, double pull);
 
 // Boosted trees on the same loss, grown by XGBoost. With `held_out`, `trees` is the most, and it
 // keeps as many as do best there.

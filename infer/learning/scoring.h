@@ -10,6 +10,7 @@
 namespace kith {
 
 inline double Logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+inline double LogOdds(double chance) { return std::log(chance / (1 - chance)); }
 
 template <class Names>
 v1::Linear Named(const Names& names, const std::vector<double>& weights) {
@@ -28,10 +29,12 @@ bool Fits(const Model& model, const Names& names) {
   return std::ranges::equal(model.inputs(), names) && IsSound(model);
 }
 
+// The row holds the inputs from the `first` on.
 template <class Row>
-double Dot(const v1::Linear& linear, const Row& row) {
+double Dot(const v1::Linear& linear, const Row& row, std::size_t first = 0) {
+  const double* const weights = linear.weights().data() + first;
   double sum = 0;
-  for (std::size_t i = 0; i < row.size(); ++i) sum += linear.weights(static_cast<int>(i)) * row[i];
+  for (std::size_t i = 0; i < row.size(); ++i) sum += weights[i] * row[i];
   return sum;
 }
 

@@ -2,175 +2,193 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
-#include "base/exact_sum.h"
-#include "base/parallel.h"
-#include "infer/partner/live_features.h"
 #include "infer/partner/measures.h"
 
 namespace kith {
 namespace {
 
-using Table = std::vector<std::vector<float>>;  // a row per slot
+constexpr std::uint32_t kTabledCounts = 4096;
+// Sums are of whole numbers, in this unit, so that the order of the slots cannot matter.
+constexpr float kResourceUnit = 1 << 24;
 
-// These depend on the ego's circle alone. The other distances cost far more, and on the villages
-// they add nothing.
-constexpr std::array kViewed = {Measure::kEmbeddedness, Measure::kDispersion, Measure::kNormalised,
-                                Measure::kParametric, Measure::kRecursive3};
-constexpr std::array kForms = {"ln", "of_max", "rank"};
-constexpr std::size_t kViewWidth = kViewed.size() * kForms.size();
-
-// Of the pair's common friends. A couple's include people whom few others know, such as children.
-constexpr std::array kOfCommonFriends = {"jaccard",
-                                         "friends_of_candidate",
-                                         "common_by_inverse_degree",
-                                         "common_by_inverse_own_embeddedness",
-                                         "common_by_inverse_their_embeddedness",
-                                         "least_degree_in_common",
-                                         "most_degree_in_common",
-                                         "mean_ln_degree_in_common",
-                                         "enclosed_in_common"};
-
-// Appends to each row its value as ln(1 + x), as a share of the largest, and as 1 / rank.
-void AppendForms(std::span<const double> values, Table& rows) {
-  std::vector<float> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted, std::greater());
-  for (std::size_t slot = 0; slot < values.size(); ++slot) {
-    const auto value = static_cast<float>(values[slot]);
-    const auto ahead = std::ranges::lower_bound(sorted, value, std::greater()) - sorted.begin();
-    rows[slot].insert(rows[slot].end(), {std::log1p(value), value > 0 ? value / sorted.front() : 0,
-                                         1.0F / static_cast<float>(ahead + 1)});
+// What the features need of a count. They are looked up, since this is every verdict's inner loop.
+struct Powers {
+  static Powers Of(std::uint64_t count) {
+    const auto n = static_cast<double>(count);
+    return {static_cast<float>(std::log1p(n)), static_cast<float>(std::pow(n, kParametricPower)),
+            static_cast<float>(1 / (n + kParametricOffset))};
   }
-}
 
-std::vector<float> Joined(const Table& rows) {
-  std::vector<float> joined;
-  joined.reserve(rows.empty() ? 0 : rows.size() * rows.front().size());
-  for (const std::vector<float>& row : rows) joined.insert(joined.end(), row.begin(), row.end());
-  return joined;
-}
+  float log, numerator, denominator;  // the last two make the parametric form
+};
 
-std::array<double, kOfCommonFriends.size()> OfCommonFriends(const Graph& graph, ProfileId ego,
-                                                            ProfileId other) {
-  const FriendLists& lists = graph.lists();
-  const std::span<const CommonFriend> common = lists.Common(ego, other);
-  std::array<ExactSum, 4> sums;
-  double least = 0;
-  double most = 0;
-  double enclosed = 0;  // those whose every friend is a friend of both
-  for (const auto [in_own, in_theirs] : common) {
-    const double degree = lists.degree(lists[ego][in_own].id);
-    const double own = graph.circle(ego).counts()[in_own].embeddedness;
-    const double theirs = graph.circle(other).counts()[in_theirs].embeddedness;
-    sums[0].Add(1 / degree);
-    sums[1].Add(1 / own);
-    sums[2].Add(1 / theirs);
-    sums[3].Add(std::log1p(static_cast<float>(degree)));
-    least = least == 0 ? degree : std::min(least, degree);
-    most = std::max(most, degree);
-    enclosed += std::min(own, theirs) + 1 == degree ? 1 : 0;
+// How many friends someone of a size class has.
+struct Size {
+  float typical, log;
+  std::uint32_t least;
+  std::uint32_t resource;  // one over the typical number
+};
+
+class Tables {
+ public:
+  static const Tables& Get() {
+    static const Tables tables;
+    return tables;
   }
-  const auto count = static_cast<double>(common.size());
-  const double friends = lists.degree(other);
-  return {count / (lists.degree(ego) + friends - count),
-          friends,
-          sums[0].value(),
-          sums[1].value(),
-          sums[2].value(),
-          least,
-          most,
-          sums[3].value() / std::max(count, 1.0),
-          enclosed};
+
+  Powers PowersOf(std::uint64_t count) const {
+    return count < kTabledCounts ? powers_[count] : Powers::Of(count);
+  }
+  float Log(std::uint64_t count) const { return PowersOf(count).log; }
+  const Size& SizeOf(std::uint8_t size_class) const { return sizes_[size_class]; }
+
+ private:
+  Tables() {
+    for (std::uint32_t count = 0; count < kTabledCounts; ++count) {
+      powers_[count] = Powers::Of(count);
+    }
+    const auto least_of = [](int size_class) {
+      return std::ceil(std::exp2(static_cast<float>(size_class) / kSizeClassesPerDoubling));
+    };
+    for (int size_class = 0; size_class < kSizeClasses; ++size_class) {
+      const float least = least_of(size_class);
+      const float typical = (least + least_of(size_class + 1) - 1) / 2;
+      sizes_[size_class] = {typical, std::log(typical), static_cast<std::uint32_t>(least),
+                            static_cast<std::uint32_t>(kResourceUnit / typical)};
+    }
+  }
+
+  std::array<Powers, kTabledCounts> powers_;
+  std::array<Size, kSizeClasses> sizes_;
+};
+
+float Inverse(float value) { return value > 0 ? 1 / value : 0; }
+float Ratio(std::uint64_t part, std::uint64_t whole) {
+  return static_cast<float>(part) * Inverse(static_cast<float>(whole));
 }
 
 }  // namespace
 
-const std::vector<std::string>& FeatureNames(FeatureSet set) {
-  static const auto names = [] {
-    std::vector<std::string> live(LiveFeatures::kTieNames.begin(), LiveFeatures::kTieNames.end());
-    live.insert(live.end(), LiveFeatures::kContactNames.begin(), LiveFeatures::kContactNames.end());
-    std::vector<std::string> full = live;
-    const auto add_forms = [&](std::string_view side, std::string_view name) {
-      for (const char* form : kForms) full.push_back(fmt::format("{}{}.{}", side, name, form));
-    };
-    for (const char* side : {"own_", "their_"}) {
-      for (const Measure measure : kViewed) add_forms(side, NameOf(measure));
-    }
-    for (const char* name : kOfCommonFriends) add_forms("", name);
-    full.emplace_back("ln_friends");
-    for (const Duration window : kWindows) {
-      for (const std::string_view kind : kInteractionKinds) {
-        for (const char* way : {"sent", "received"}) {
-          full.push_back(fmt::format("ln_{}_{}_{}", kind, way, window / std::chrono::days(1)));
-        }
-      }
-    }
-    return std::array{live, full};
-  }();
-  return names[static_cast<std::size_t>(set)];
+TieFeatures::TieFeatures(const Ego& ego) : ego_(ego) {
+  thread_local std::vector<Tie> scratch;
+  if (scratch.size() < ego.friends.size()) scratch.resize(ego.friends.size());
+  ties_ = std::span(scratch).first(ego.friends.size());
+
+  const Tables& tables = Tables::Get();
+  const std::span<const TieCounts> counts = ego.circle.counts();
+  const auto friends = static_cast<float>(counts.size());
+  TopTwo dispersion;  // locals, which can stay in registers
+  float parametric = 0;
+  float jaccard = 0;
+  std::uint64_t resource = 0;
+  for (Slot slot = 0; slot < counts.size(); ++slot) {
+    const std::uint8_t size_class = ego.size_classes[ego.friends[slot].id];
+    const Size& size = tables.SizeOf(size_class);
+    const auto common = static_cast<float>(counts[slot].embeddedness);
+    const Powers bridges = tables.PowersOf(counts[slot].dispersion);
+    const Tie tie = {bridges.log,
+                     bridges.numerator * tables.PowersOf(counts[slot].embeddedness).denominator,
+                     common / (friends + std::max(size.typical - common, 1.0F)), size_class};
+    ties_[slot] = tie;
+    dispersion.Add(counts[slot].dispersion);
+    parametric = std::max(parametric, tie.parametric);
+    jaccard = std::max(jaccard, tie.jaccard);
+    resource += size.resource;
+  }
+  for (const Traffic& traffic : ego.traffic) {
+    interactions_.Add(traffic.ever);
+    all_interactions_ += traffic.ever;
+  }
+  dispersion_ = dispersion;
+  all_resource_ = resource;
+  per_parametric_ = Inverse(parametric);
+  per_jaccard_ = Inverse(jaccard);
+  per_interaction_ = Ratio(1, interactions_.first + 1);  // one of one is not all
 }
 
-void Features::Prepare(std::span<const ProfileId> egos) {
-  const FriendLists& lists = state_.graph().lists();
-  views_.resize(lists.size());
-  wanted_.Clear();
-  for (const ProfileId ego : egos) {
-    if (views_[ego].empty()) wanted_.Insert(ego);
-    for (const Friend& other : lists[ego]) {
-      if (views_[other.id].empty()) wanted_.Insert(other.id);
-    }
+TieFeatures::FirstRow TieFeatures::First(Slot slot) const {
+  const Tie& tie = ties_[slot];
+  const Traffic& traffic = TrafficAt(slot);
+  return {tie.log_dispersion, tie.parametric * per_parametric_, tie.jaccard * per_jaccard_,
+          static_cast<float>(traffic.ever) * per_interaction_, Tables::Get().Log(traffic.lately)};
+}
+
+void TieFeatures::WeighFirst(std::span<const double> weights, std::span<float> scores) const {
+  const FirstRow units = {1, per_parametric_, per_jaccard_, per_interaction_, 1};
+  FirstRow per;
+  for (std::size_t i = 0; i < per.size(); ++i) per[i] = static_cast<float>(weights[i]) * units[i];
+  for (Slot slot = 0; slot < ties_.size(); ++slot) {
+    const Tie& tie = ties_[slot];
+    scores[slot] = per[0] * tie.log_dispersion + per[1] * tie.parametric + per[2] * tie.jaccard;
   }
-  ParallelFor(wanted_.size(), 8, [&](std::size_t i) {
-    const ProfileId id = wanted_[i];
-    TieMeasures measures(state_, id);
-    Table rows(lists.degree(id));
-    for (const Measure measure : kViewed) AppendForms(measures[measure], rows);
-    views_[id] = Joined(rows);
+  for (const Traffic& traffic : ego_.traffic) {
+    scores[traffic.slot] +=
+        per[3] * static_cast<float>(traffic.ever) + per[4] * Tables::Get().Log(traffic.lately);
+  }
+}
+
+TieFeatures::Row TieFeatures::All(Slot slot) const {
+  const Tables& tables = Tables::Get();
+  const std::span<const TieCounts> counts = ego_.circle.counts();
+  std::uint64_t resource = 0;
+  std::uint32_t classes = 0;
+  std::uint32_t enclosed = 0;  // those who may have no friend outside this circle
+  std::uint8_t least = kSizeClasses - 1;
+  ego_.circle.rows().ForEachTied(slot, [&](Slot other) {
+    const std::uint8_t size_class = ties_[other].size_class;
+    resource += tables.SizeOf(size_class).resource;
+    classes += size_class;
+    enclosed += counts[other].embeddedness + 1 >= tables.SizeOf(size_class).least ? 1 : 0;
+    least = std::min(least, size_class);
   });
+
+  const FirstRow first = First(slot);
+  const std::uint64_t common = counts[slot].embeddedness;
+  const Size& theirs = tables.SizeOf(ties_[slot].size_class);
+  const Traffic& traffic = TrafficAt(slot);
+  return {first[0],
+          first[1],
+          first[2],
+          first[3],
+          first[4],
+          tables.Log(common),
+          ties_[slot].jaccard,
+          Ratio(common, counts.size()),
+          std::min(static_cast<float>(common) / theirs.typical, 1.0F),
+          theirs.log,
+          std::abs(theirs.log - tables.Log(counts.size() - 1)),
+          tables.Log(traffic.ever),
+          Ratio(traffic.ever, all_interactions_ + 1),
+          tables.Log(std::uint64_t{traffic.sent} + traffic.received),
+          tables.Log(std::min(traffic.sent, traffic.received)),
+          tables.Log(traffic.by_kind[0]),
+          tables.Log(traffic.by_kind[1]),
+          tables.Log(traffic.by_kind[2]),
+          std::log(1 + static_cast<float>(resource) / kResourceUnit),
+          Ratio(resource, all_resource_),
+          tables.Log(enclosed),
+          common == 0 ? 0 : tables.SizeOf(least).log,
+          Ratio(classes, common) * std::numbers::ln2_v<float> / kSizeClassesPerDoubling,
+          Ratio(counts[slot].dispersion, common * (common - 1) / 2)};
 }
 
-std::vector<float> Features::Rows(FeatureSet set, ProfileId ego) const {
-  const LiveFeatures live(state_, ego);
-  Table rows;
-  for (Slot slot = 0; slot < state_.graph().lists().degree(ego); ++slot) {
-    const LiveFeatures::TieRow row = live.OfTie(slot);
-    rows.emplace_back().reserve(FeatureNames(set).size());
-    rows.back().assign(row.begin(), row.end());
-    rows.back().resize(FeatureNames(FeatureSet::kLive).size());
-  }
-  for (const auto& [slot, row] : live.contacts()) {
-    std::ranges::copy(row, rows[slot].begin() + LiveFeatures::kTieNames.size());
-  }
-  if (set == FeatureSet::kFull) AppendFull(ego, rows);
-  return Joined(rows);
+float TieFeatures::Lead(Slot slot) const {
+  return std::max(dispersion_.LeadOf(ego_.circle.counts()[slot].dispersion),
+                  interactions_.LeadOf(TrafficAt(slot).ever));
 }
 
-void Features::AppendFull(ProfileId ego, Table& rows) const {
-  const std::span<const Friend> friends = state_.graph().lists()[ego];
-  std::array<std::vector<double>, kOfCommonFriends.size()> columns;
-  for (Slot slot = 0; slot < friends.size(); ++slot) {
-    const auto [other, back] = friends[slot];
-    for (const float* view : {&views_[ego][slot * kViewWidth], &views_[other][back * kViewWidth]}) {
-      rows[slot].insert(rows[slot].end(), view, view + kViewWidth);
-    }
-    const auto values = OfCommonFriends(state_.graph(), ego, other);
-    for (std::size_t i = 0; i < values.size(); ++i) columns[i].push_back(values[i]);
-  }
-  for (const std::vector<double>& column : columns) AppendForms(column, rows);
+float TieFeatures::TopTwo::LeadOf(std::uint64_t count) const {
+  if (count == 0) return -INFINITY;
+  return std::sqrt(static_cast<float>(count)) -
+         std::sqrt(static_cast<float>(count == first ? second : first));
+}
 
-  const auto log = [](std::size_t count) {
-    return count == 0 ? 0 : std::log1p(static_cast<float>(count));
-  };
-  for (Slot slot = 0; slot < friends.size(); ++slot) {
-    rows[slot].push_back(log(friends.size()));
-    const Contact& contact = state_.facts().interactions().Between(ego, friends[slot].id);
-    for (std::size_t window = 0; window < kWindows.size(); ++window) {
-      for (std::size_t kind = 0; kind < kInteractionKinds.size(); ++kind) {
-        rows[slot].insert(rows[slot].end(),
-                          {log(contact.sent[window][kind]), log(contact.received[window][kind])});
-      }
-    }
-  }
+const Traffic& TieFeatures::TrafficAt(Slot slot) const {
+  static constexpr Traffic kNone{kNoSlot};
+  const auto found = std::ranges::lower_bound(ego_.traffic, slot, {}, &Traffic::slot);
+  return found != ego_.traffic.end() && found->slot == slot ? *found : kNone;
 }
 
 }  // namespace kith

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "infer/partner/distances.h"
+#include "infer/partner/ego.h"
 #include "infer/partner/recursive.h"
 
 namespace kith {
@@ -41,6 +42,13 @@ void TieMeasures::Compute(Measure measure) {
   std::vector<double>& values = values_[Index(measure)];
   values.resize(lists.degree(ego_));
   if (IsDispersion(measure) && state_.graph().TooLarge(ego_)) return;
+  if (measure >= kWeight) {
+    for (const Traffic& traffic : TrafficOf(state_, ego_)) {
+      values[traffic.slot] = static_cast<double>(
+          measure == kWeight ? traffic.ever : traffic.by_kind[Index(measure) - Index(kMessages90)]);
+    }
+    return;
+  }
   if (measure >= kRecursive1) {
     if (state_.graph().circle(ego_).ties_among_friends() > 0) ComputeOnCircle(measure);
     return;

@@ -18,7 +18,7 @@ enum class Measure : std::uint8_t {
   kInteractions30,
   kInteractions60,
   kInteractions90,
-  // The rest are forms of dispersion.
+  // From here to kLouvain are forms of dispersion.
   kDispersion,
   kNormalised,
   kParametric,
@@ -34,18 +34,29 @@ enum class Measure : std::uint8_t {
   kComponents,
   kDisjointPaths,
   kLouvain,
+  // Interactions of all time, and of 90 days for each of kInteractionKinds.
+  kWeight,
+  kMessages90,
+  kPhotos90,
+  kViews90,
 };
 
-inline constexpr std::array<std::string_view, 20> kMeasureNames = {
+inline constexpr std::array<std::string_view, 24> kMeasureNames = {
     "embeddedness", "jaccard",     "interactions_30", "interactions_60", "interactions_90",
     "dispersion",   "normalised",  "parametric",      "recursive_1",     "recursive_2",
     "recursive_3",  "recursive_4", "recursive_5",     "recursive_6",     "recursive_7",
-    "two_hops",     "four_hops",   "components",      "disjoint_paths",  "louvain"};
+    "two_hops",     "four_hops",   "components",      "disjoint_paths",  "louvain",
+    "weight",       "messages_90", "photos_90",       "views_90"};
 
 inline std::string_view NameOf(Measure measure) {
   return kMeasureNames[static_cast<std::size_t>(measure)];
 }
-inline bool IsDispersion(Measure measure) { return measure >= Measure::kDispersion; }
+inline bool IsDispersion(Measure measure) {
+  return measure >= Measure::kDispersion && measure <= Measure::kLouvain;
+}
+inline bool CountsInteractions(Measure measure) {
+  return measure >= Measure::kInteractions30 && !IsDispersion(measure);
+}
 
 // dispersion^power / (embeddedness + offset), the form that Backstrom and Kleinberg found best.
 inline constexpr double kParametricPower = 0.61, kParametricOffset = 5;

@@ -3,31 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/exact_sum.h"
 #include "base/parallel.h"
-#include "infer/partner/measures.h"
-#include "kith/v1/events.pb.h"
+#include "infer/partner/calibration.h"
+#include "infer/partner/version1/ranker.h"
+#include "infer/withheld.h"
 
 namespace kith {
 namespace {
-
-// A score this far below the top has a share of under one in a hundred thousand.
-constexpr float kNegligible = 12;
-constexpr double kSurest = 1e-4;
-
-double LogOdds(double chance) {
-  chance = std::clamp(chance, kSurest, 1 - kSurest);
-  return std::log(chance / (1 - chance));
-}
-
-// Unrolled, so that the row stays in registers.
-template <std::size_t kSize>
-float Weigh(const std::array<float, kSize>& row, const float* weights) {
-  std::array<float, 4> sums{};
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < kSize; ++i) sums[i % sums.size()] += row[i] * weights[i];
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
 
 // A large graph's circles are not in the cache.
 [[gnu::always_inline]] inline void Prefetch(const Graph& graph, ProfileId ego) {
@@ -40,50 +22,55 @@ float Weigh(const std::array<float, kSize>& row, const float* weights) {
 
 }  // namespace
 
-Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
-  ExactSum total;
-  for (const float score : scores) {
-    if (score > top_ - kNegligible) total.Add(std::exp(score - top_));
-  }
-  total_ = total.value();
-}
-
-double Softmax::Share(float score) const { return std::exp(score - top_) / total_; }
-
 Rankings::Rankings(State& state, std::shared_ptr<const PartnerModel> model)
     : state_(state),
-      model_(std::move(model)),
-      features_(state),
       rankings_(state.names().size()),
       fresh_(rankings_.size()),
-      followed_(rankings_.size(), kNobody) {}
+      followed_(rankings_.size(), kNobody) {
+  Adopt(std::move(model));
+}
+
+Rankings::~Rankings() = default;
 
 void Rankings::Adopt(std::shared_ptr<const PartnerModel> model) {
+  version1_ =
+      model->is_version1() ? std::make_unique<version1::Ranker>(state_, model->message()) : nullptr;
   model_ = std::move(model);
   std::ranges::fill(fresh_, 0);
 }
 
-void Rankings::Notice(const StepChanges& changes, Visit stale) {
+void Rankings::Notice(const StepChanges& changes, Visit by_events, Visit by_declarations) {
   rankings_.resize(state_.names().size());
   fresh_.resize(rankings_.size());
   followed_.resize(rankings_.size(), kNobody);
-  const auto spoil = [&](ProfileId id) {
-    fresh_[id] = 0;
-    stale(id);
+  const auto spoil = [&](const ProfileSet& ids, Visit stale) {
+    for (const ProfileId id : ids) {
+      fresh_[id] = 0;
+      stale(id);
+    }
   };
-  for (const ProfileSet* ids : {&changes.circles, &changes.facts.profiles, &changes.facts.standings,
-                                &changes.facts.contacts}) {
-    for (const ProfileId id : *ids) spoil(id);
+  const auto spoil_friends = [&](const ProfileSet& ids, Visit stale) {
+    for (const ProfileId id : ids) {
+      for (const Friend& other : state_.graph().lists()[id]) {
+        fresh_[other.id] = 0;
+        stale(other.id);
+      }
+    }
+  };
+  const FactChanges& facts = changes.facts;
+  for (const ProfileSet* ids :
+       {&changes.circles, &facts.profiles, &facts.standings, &facts.contacts}) {
+    spoil(*ids, by_events);
   }
-  for (const ProfileId id : changes.circles) features_.Forget(id);
-  for (const ProfileId id :
-       model_->features() == FeatureSet::kLive ? changes.resized : changes.circles) {
-    for (const Friend& other : state_.graph().lists()[id]) spoil(other.id);
-  }
+  spoil_friends(ReadsOtherCircles() ? changes.circles : changes.resized, by_events);
+  spoil_friends(facts.standings, by_events);
+  spoil(facts.declarations, by_declarations);
+  spoil_friends(facts.declarations, by_declarations);
+  if (!version1_) return;
+  for (const ProfileId id : changes.circles) version1_->Forget(id);
 }
 
-void Rankings::Refresh(std::span<const ProfileId> egos,
-                       absl::FunctionRef<void(ProfileId, ProfileId)> moved) {
+void Rankings::Refresh(std::span<const ProfileId> egos, Moved moved) {
   Update(egos, moved);
   std::vector<ProfileId> asked;
   for (const ProfileId ego : egos) {
@@ -94,23 +81,17 @@ void Rankings::Refresh(std::span<const ProfileId> egos,
   Update(asked, moved);
 }
 
-void Rankings::Update(std::span<const ProfileId> egos,
-                      absl::FunctionRef<void(ProfileId, ProfileId)> moved) {
-  const bool full = model_->features() == FeatureSet::kFull;
+void Rankings::Update(std::span<const ProfileId> egos, Moved moved) {
   std::vector<ProfileId> stale;
-  std::vector<ProfileId> rankable;
   for (const ProfileId ego : egos) {
     if (std::exchange(fresh_[ego], 1) != 0) continue;
     stale.push_back(ego);
     state_.Track(ego, true);
-    if (!full || state_.graph().TooLarge(ego)) continue;
-    rankable.push_back(ego);
-    for (const Friend& other : state_.graph().lists()[ego]) state_.Track(other.id, true);
   }
-  if (full) features_.Prepare(rankable);
+  if (version1_) version1_->Prepare(stale);
 
   std::vector<Ranking> ranked(stale.size());
-  ParallelFor(stale.size(), full ? 4 : 512, [&](std::size_t i) {
+  ParallelFor(stale.size(), ReadsOtherCircles() ? 4 : 512, [&](std::size_t i) {
     if (i + 1 < stale.size()) Prefetch(state_.graph(), stale[i + 1]);
     ranked[i] = Rank(stale[i]);
   });
@@ -129,92 +110,90 @@ void Rankings::Update(std::span<const ProfileId> egos,
 bool Rankings::Asks(ProfileId ego, ProfileId other) const {
   const Ranking& ranking = rankings_[ego];
   return other != kNobody && state_.Owns(ego) &&
-         (followed_[ego] == other || (ranking.best.id == other && ranking.asks()));
+         (followed_[ego] == other || (ranking.best.id == other && ranking.asks));
 }
+
+bool Rankings::ReadsOtherCircles() const { return version1_ && version1_->reads_other_circles(); }
 
 void Rankings::Release(ProfileId id) {
   const auto asks_it = [&](const Friend& other) { return Asks(other.id, id); };
-  if (model_->features() == FeatureSet::kFull ||
-      std::ranges::any_of(state_.graph().lists()[id], asks_it)) {
-    return;
-  }
+  if (ReadsOtherCircles() || std::ranges::any_of(state_.graph().lists()[id], asks_it)) return;
   state_.Track(id, false);
-  features_.Forget(id);
   fresh_[id] = 0;
 }
 
-double Rankings::Probability(ProfileId ego, const Candidate& candidate) const {
-  return candidate.chance == 0
-             ? 0
-             : Logistic(Dot(model_->message().calibration(), CalibrationRow(ego, candidate)));
+Prospect Rankings::ProspectOf(ProfileId ego, ProfileId other) const {
+  const Prospect prospect = Standing::Of(state_.facts(), other).ProspectFor(ego);
+  const bool corrected = prospect == Prospect::kOpen && state_.facts().AreNotPartners(ego, other);
+  return corrected ? Prospect::kRuledOut : prospect;
 }
 
-std::array<double, kCalibrationNames.size()> Rankings::CalibrationRow(
-    ProfileId ego, const Candidate& candidate) const {
-  const bool asked = rankings_[ego].asks() && rankings_[ego].best.id == candidate.id;
-  const bool mutual = asked && IsMutual(ego);
-  return {1, LogOdds(candidate.chance), mutual ? 1.0 : 0.0,
-          mutual ? LogOdds(rankings_[candidate.id].best.chance) : 0, asked && !mutual ? 1.0 : 0.0};
+bool Rankings::Precedes(ProfileId a, ProfileId b) const {
+  return state_.names()[a] < state_.names()[b];
+}
+
+bool Rankings::IsMutual(ProfileId ego) const {
+  return kith::IsMutual(ego, rankings_[ego], rankings_[rankings_[ego].best.id]);
+}
+
+std::optional<double> Rankings::Probability(ProfileId ego, ProfileId candidate) const {
+  if (!model_->calibrated()) return std::nullopt;
+  const Ranking& own = rankings_[ego];
+  const Agreement agreement = candidate == own.best.id ? AgreementOf(ego, own, rankings_[candidate])
+                                                       : AgreementOf(own.runner_up);
+  if (version1_) return version1_->Probability(*own.Find(candidate), agreement);
+  const v1::Calibration& calibration = model_->message().predictor().calibration();
+  const bool says_so = state_.facts().profile(ego).status > v1::single;
+  return ChanceOfAHit(calibration, agreement) *
+         (says_so ? 1 : ChanceOfAPartner(calibration, agreement, own.evidence));
 }
 
 std::vector<float> Rankings::Scores(ProfileId ego) const {
   std::vector<float> scores;
-  if (!state_.graph().TooLarge(ego)) Score(ego, LiveFeatures(state_, ego), scores);
+  // Other egos' circles are at hand only while the ranking is fresh.
+  if (state_.graph().TooLarge(ego) || (ReadsOtherCircles() && fresh_[ego] == 0)) return scores;
+  if (version1_) return version1_->Scores(ego);
+  const std::vector<Traffic> traffic = TrafficOf(state_, ego);
+  const Ego view = EgoOf(ego, traffic);
+  ScoreFriends(model_->message().predictor(), view, TieFeatures(view), scores);
   return scores;
 }
 
-Ranking Rankings::Rank(ProfileId ego) const {
-  const std::span<const Friend> friends = state_.graph().lists()[ego];
-  if (friends.empty() || state_.graph().TooLarge(ego)) return {};
-  thread_local std::vector<float> scores;
-  const LiveFeatures live(state_, ego);
-  Score(ego, live, scores);
-
-  const auto beats = [&](Slot a, Slot b) {
-    return b == kNoSlot || scores[a] > scores[b] ||
-           (scores[a] == scores[b] && WinsTieBreak(state_, ego, a, b));
-  };
-  Slot best = 0;
-  Slot second = kNoSlot;
-  for (Slot slot = 1; slot < friends.size(); ++slot) {
-    if (beats(slot, second)) second = beats(slot, best) ? std::exchange(best, slot) : slot;
+std::vector<RankedFriend> Rankings::Closest(ProfileId ego, std::size_t most) const {
+  if (!MayHavePartnerVerdict(state_.facts(), ego)) return {};
+  const Ego view = EgoOf(ego, {});
+  std::vector<float> scores = Scores(ego);
+  for (Slot slot = 0; slot < scores.size(); ++slot) {
+    if (!MayHavePartnerVerdict(state_.facts(), view.friends[slot].id)) scores[slot] = -INFINITY;
   }
-
+  std::vector<Slot> room(std::min(most, scores.size()));
+  std::vector<RankedFriend> closest;
+  if (room.empty()) return closest;
   const Softmax softmax(scores);
-  const bool says_so = state_.facts().profile(ego).status > v1::single;
-  const double has_partner =
-      says_so ? 1 : Logistic(Dot(model_->message().has_partner(), live.OfEgo(best)));
-  const auto candidate = [&](Slot slot) {
-    if (slot == kNoSlot) return Candidate();
-    const bool evidence = state_.graph().circle(ego).counts()[slot].dispersion > 0 ||
-                          state_.facts().interactions().Of(ego).contains(friends[slot].id);
-    const double share = softmax.Share(scores[slot]);
-    return Candidate{friends[slot].id, share, evidence ? share * has_partner : 0};
-  };
-  return {candidate(best), candidate(second)};
+  for (const Slot slot : view.Top(scores, room)) {
+    closest.push_back({view.friends[slot].id, softmax.Share(scores[slot])});
+  }
+  return closest;
 }
 
-void Rankings::Score(ProfileId ego, const LiveFeatures& live, std::vector<float>& scores) const {
-  const std::span<const TieCounts> ties = state_.graph().circle(ego).counts();
-  scores.resize(ties.size());
-  if (model_->features() == FeatureSet::kFull) {
-    const std::vector<float> rows = features_.Rows(FeatureSet::kFull, ego);
-    const std::size_t width = FeatureNames(FeatureSet::kFull).size();
-    for (Slot slot = 0; slot < ties.size(); ++slot) {
-      scores[slot] =
-          static_cast<float>(model_->Score(std::span(rows).subspan(slot * width, width)));
-    }
-    return;
+Ego Rankings::EgoOf(ProfileId id, std::span<const Traffic> traffic) const {
+  const Graph& graph = state_.graph();
+  return {id, graph.lists()[id], graph.circle(id), traffic, state_.size_classes(), *this};
+}
+
+Ranking Rankings::Rank(ProfileId id) const {
+  if (state_.graph().lists().degree(id) == 0 || state_.graph().TooLarge(id)) return {};
+  const std::vector<Traffic> traffic = TrafficOf(state_, id);
+  const Ego ego = EgoOf(id, traffic);
+  if (version1_) return version1_->Rank(ego);
+  const v1::PartnerPredictor& predictor = model_->message().predictor();
+  const TieFeatures features(ego);
+  auto [ranking, best, runner_up] =
+      RankFriends(predictor, ego, features, predictor.has_calibration());
+  if (predictor.has_calibration() && best != kNoSlot) {
+    ranking.evidence = Weigh(predictor.calibration(), EvidenceOf(ego, features, best));
   }
-  // The same sum as for rows, without building them.
-  std::array<float, LiveFeatures::kTieNames.size() + LiveFeatures::kContactNames.size()> weights;
-  std::ranges::copy(model_->message().softmax().weights(), weights.begin());
-  for (Slot slot = 0; slot < ties.size(); ++slot) {
-    scores[slot] = Weigh(live.OfTie(slot), weights.data());
-  }
-  for (const auto& [slot, row] : live.contacts()) {
-    scores[slot] += Weigh(row, &weights[LiveFeatures::kTieNames.size()]);
-  }
+  return ranking;
 }
 
 }  // namespace kith

@@ -1,95 +1,74 @@
 // Each ego's ranking of its friends under a model, kept current.
-//
-// An ego's own chance for its best friend is P(it has a partner) times that friend's softmax share.
-// Only if that is high enough to matter does the ego ask how the friend ranks it in turn, and the
-// answer depends on no more than that friend's best two. That keeps an event from moving the
-// verdicts of all the friends of those that it touches.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "infer/partner/live_features.h"
 #include "infer/partner/model.h"
+#include "infer/partner/ranking.h"
 
 namespace kith {
 
-struct Candidate {
-  bool operator==(const Candidate&) const = default;
+namespace version1 {
+class Ranker;
+}
 
-  ProfileId id = kNobody;
-  double share = 0;   // of the softmax
-  double chance = 0;  // 0 if the tie has no bridge and no interaction
+struct RankedFriend {
+  ProfileId id;
+  double share;
 };
 
-// Minors and those who opted out are ranked too, so that a runner-up is never promoted.
-struct Ranking {
-  // Null for anyone but these two.
-  const Candidate* Find(ProfileId id) const {
-    return id == best.id ? &best : (id == runner_up.id ? &runner_up : nullptr);
-  }
-  bool asks() const { return best.chance >= 0.3; }
-  bool operator==(const Ranking&) const = default;
-
-  Candidate best, runner_up;
-};
-
-// The softmax, whose sum does not depend on the order of the scores.
-class Softmax {
- public:
-  explicit Softmax(std::span<const float> scores);
-  double Share(float score) const;
-
- private:
-  float top_;
-  double total_ = 0;
-};
-
-class Rankings {
+class Rankings final : public People {
  public:
   using Visit = absl::FunctionRef<void(ProfileId)>;
+  using Moved = absl::FunctionRef<void(ProfileId ego, ProfileId candidate)>;
 
   // It may make `state` track more egos than the shard owns.
   Rankings(State& state, std::shared_ptr<const PartnerModel> model);
+  ~Rankings();
 
   // Makes every ranking stale.
   void Adopt(std::shared_ptr<const PartnerModel> model);
-  // Calls `stale` with each ego whose ranking the step may have moved.
-  void Notice(const StepChanges& changes, Visit stale);
+  // Calls one or both with each ego whose ranking the step may have moved, by what moved it.
+  void Notice(const StepChanges& changes, Visit by_events, Visit by_declarations);
   // Brings up to date these egos' rankings, and those of the candidates that they ask, on all
-  // cores. Calls moved(ego, candidate) where what `candidate` would tell `ego`, one of this
-  // shard's, has changed.
-  void Refresh(std::span<const ProfileId> egos,
-               absl::FunctionRef<void(ProfileId, ProfileId)> moved);
+  // cores. Calls `moved` where what a candidate would tell an ego of this shard's has changed.
+  void Refresh(std::span<const ProfileId> egos, Moved moved);
   // Stops tracking another shard's ego if nobody here asks it any more.
   void Release(ProfileId id);
 
-  // Makes the ego ask its published partner too, whatever its chance. kNobody ends that.
-  void Follow(ProfileId ego, ProfileId partner) { followed_[ego] = partner; }
+  // Makes the ego ask the friend that its published verdict names. kNobody ends that.
+  void Follow(ProfileId ego, ProfileId named) { followed_[ego] = named; }
 
-  // These need the ego refreshed.
+  const PartnerModel& model() const { return *model_; }
+  Prospect ProspectOf(ProfileId ego, ProfileId other) const override;
+  bool Precedes(ProfileId a, ProfileId b) const override;
+
+  // These need the ego refreshed, and the last two need it to have a best candidate.
   const Ranking& operator[](ProfileId ego) const { return rankings_[ego]; }
-  // Whether the ego asks its best candidate, and is that one's best in turn.
-  bool IsMutual(ProfileId ego) const {
-    return rankings_[ego].asks() && rankings_[rankings_[ego].best.id].best.id == ego;
-  }
-  // That one of the ego's two candidates is its partner, and the inputs of that.
-  double Probability(ProfileId ego, const Candidate& candidate) const;
-  std::array<double, kCalibrationNames.size()> CalibrationRow(ProfileId ego,
-                                                              const Candidate& candidate) const;
+  // Whether the ego asks its best candidate, and each is the other's first outright.
+  bool IsMutual(ProfileId ego) const;
+  // That one of its two candidates is the ego's partner. Nullopt unless the model is calibrated.
+  std::optional<double> Probability(ProfileId ego, ProfileId candidate) const;
+
+  // These need the ego tracked, and are empty if it is too large.
   // Of each friend, by slot.
   std::vector<float> Scores(ProfileId ego) const;
+  // The best friends, as if those who are withheld were not there. None if the ego is withheld.
+  std::vector<RankedFriend> Closest(ProfileId ego, std::size_t most) const;
 
  private:
-  void Update(std::span<const ProfileId> egos, absl::FunctionRef<void(ProfileId, ProfileId)> moved);
+  void Update(std::span<const ProfileId> egos, Moved moved);
   bool Asks(ProfileId ego, ProfileId other) const;
-  Ranking Rank(ProfileId ego) const;
-  void Score(ProfileId ego, const LiveFeatures& live, std::vector<float>& scores) const;
+  bool ReadsOtherCircles() const;
+  Ego EgoOf(ProfileId id, std::span<const Traffic> traffic) const;
+  Ranking Rank(ProfileId id) const;
 
   State& state_;
   std::shared_ptr<const PartnerModel> model_;
-  Features features_;
+  std::unique_ptr<version1::Ranker> version1_;  // only for such a model
   std::vector<Ranking> rankings_;
   std::vector<std::uint8_t> fresh_;
   std::vector<ProfileId> followed_;

@@ -1,6 +1,6 @@
 #include "infer/partner/verdict.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "infer/partner/distances.h"
 
@@ -11,59 +11,95 @@ using Kind = PartnerVerdict::Kind;
 
 // A confident wrong partner harms someone, so the bar is well above one half.
 constexpr double kBar = 0.9;
-// A margin of 0.1 keeps a published partner down to a probability of 0.12.
-constexpr double kFallPerMargin = 20;
+// A margin of 0.1 keeps a published partner down to one half, and no margin keeps one below that.
+constexpr double kFallPerMargin = 4, kLowestKept = 0.5;
+// It also keeps a closest friend until another has overtaken them by half a unit.
+constexpr double kLeadLostPerMargin = 25;
 constexpr std::size_t kMaxGroups = 20;
 
-bool MayBePredicted(const Facts& facts, ProfileId id) {
-  return MayHavePartnerVerdict(facts, id) && facts.profile(id).status != v1::single;
-}
+class Judge {
+ public:
+  Judge(const Rankings& rankings, ProfileId ego, const std::optional<PartnerVerdict>& published,
+        double margin)
+      : rankings_(rankings), ego_(ego), published_(published), margin_(margin) {}
+
+  bool FindsPartner(std::optional<double> probability) const {
+    if (!probability) return false;
+    const double entry = kBar + (published_ ? margin_ * (1 - kBar) : 0);
+    if (rankings_.IsMutual(ego_) && *probability >= entry) return true;
+    return Kept() == own().best.id && published_->verdict == Kind::partner &&
+           *probability >= std::max(kLowestKept, kBar - kFallPerMargin * margin_);
+  }
+
+  ProfileId FindClosest() const {
+    if (rankings_.IsMutual(ego_) && LesserLead(own().best.id) >= kClearLead) return own().best.id;
+    const ProfileId kept = Kept();
+    const bool stays =
+        kept != kNobody && LesserLead(kept) >= kClearLead - kLeadLostPerMargin * margin_;
+    return stays ? kept : kNobody;
+  }
+
+ private:
+  const Ranking& own() const { return rankings_[ego_]; }
+
+  // Scores waver from day to day, so whoever is published stays in the running while each is among
+  // the other's best two.
+  ProfileId Kept() const {
+    if (margin_ == 0 || !published_ || published_->verdict == Kind::declared) return kNobody;
+    const ProfileId last = published_->named();
+    return last != kNobody && own().Find(last) && rankings_[last].Find(ego_) ? last : kNobody;
+  }
+
+  float LesserLead(ProfileId other) const {
+    return std::min(own().Find(other)->lead, rankings_[other].Find(ego_)->lead);
+  }
+
+  const Rankings& rankings_;
+  ProfileId ego_;
+  const std::optional<PartnerVerdict>& published_;
+  double margin_;
+};
 
 }  // namespace
-
-bool MayHavePartnerVerdict(const Facts& facts, ProfileId id) {
-  return facts.Consents(id) && !facts.IsMinor(id);
-}
 
 std::optional<PartnerVerdict> JudgePartner(const State& state, const Rankings& rankings,
                                            ProfileId ego,
                                            const std::optional<PartnerVerdict>& published,
                                            double margin) {
   const Facts& facts = state.facts();
-  if (!MayHavePartnerVerdict(facts, ego)) return std::nullopt;
-  const Profile& profile = facts.profile(ego);
-  const v1::RelationshipStatus status = profile.status;
-  if (status == v1::single) return PartnerVerdict{Kind::declared, status, kNobody, 1};
-  if (profile.partner != kNobody) {
-    if (!MayHavePartnerVerdict(facts, profile.partner)) return PartnerVerdict{Kind::unsure, status};
-    return PartnerVerdict{Kind::declared, status, profile.partner, 1};
+  const auto [nameable, status, declared] = Standing::Of(facts, ego);
+  if (!nameable) return std::nullopt;
+  if (status == v1::single || MayHavePartnerVerdict(facts, declared)) {
+    return PartnerVerdict{Kind::declared, status, declared, 1};
   }
   if (state.graph().TooLarge(ego)) return PartnerVerdict{Kind::too_large, status};
 
   const Ranking& ranking = rankings[ego];
-  if (ranking.best.id == kNobody && status == v1::unknown) return std::nullopt;
-  const auto partner = [&](const Candidate& candidate) {
-    const ProfileId rival = candidate == ranking.best ? ranking.runner_up.id : ranking.best.id;
-    return PartnerVerdict{Kind::partner, status, candidate.id, rankings.Probability(ego, candidate),
-                          MayBePredicted(facts, rival) ? rival : kNobody};
-  };
-  if (!MayBePredicted(facts, ranking.best.id)) return PartnerVerdict{Kind::unsure, status};
-  const double probability = rankings.Probability(ego, ranking.best);
-  if (rankings.IsMutual(ego) && probability >= kBar + (published ? margin * (1 - kBar) : 0)) {
-    return partner(ranking.best);
+  if (ranking.best.id == kNobody) {
+    // Someone whose friends are all withheld must look like someone who has none.
+    const bool has_friends = std::ranges::any_of(state.graph().lists()[ego], [&](Friend other) {
+      return MayHavePartnerVerdict(facts, other.id);
+    });
+    if (status == v1::unknown && !has_friends) return std::nullopt;
+    return PartnerVerdict{Kind::unsure, status};
   }
 
-  // Scores waver from day to day, so a published partner stays through a slip to second place on
-  // either side, and until its probability has fallen far.
-  const bool may_stay = margin > 0 && published && published->verdict == Kind::partner &&
-                        MayBePredicted(facts, published->candidate);
-  if (const Candidate* last = may_stay ? ranking.Find(published->candidate) : nullptr;
-      last && rankings[last->id].Find(ego)) {
-    if (rankings.Probability(ego, *last) >= kBar * std::exp(-kFallPerMargin * margin)) {
-      return partner(*last);
-    }
+  PartnerVerdict verdict{Kind::unsure, status, ranking.best.id,
+                         rankings.Probability(ego, ranking.best.id)};
+  if (declared != kNobody)
+    return verdict;  // that partner is withheld, and nobody takes their place
+  const Judge judge(rankings, ego, published, margin);
+  if (judge.FindsPartner(verdict.probability)) {
+    verdict.verdict = Kind::partner;
+  } else if (const ProfileId closest = judge.FindClosest(); closest != kNobody) {
+    verdict.verdict = Kind::closest;
+    verdict.candidate = closest;
+    verdict.probability = rankings.Probability(ego, closest);
+  } else {
+    return verdict;
   }
-  return PartnerVerdict{Kind::unsure, status, ranking.best.id, probability};
+  verdict.runner_up = verdict.candidate == ranking.best.id ? ranking.runner_up.id : ranking.best.id;
+  return verdict;
 }
 
 PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId ego,
@@ -87,11 +123,11 @@ PartnerReasons Explain(const State& state, const Rankings& rankings, ProfileId e
     reasons.sentence += fmt::format("; interactions in 90 days: {}", count);
   }
   reasons.groups.resize(std::min(reasons.groups.size(), kMaxGroups));
-  // The lead over someone who is withheld would tell of that tie.
-  const Candidate* const first = rankings[ego].Find(verdict.candidate);
-  const Candidate* const second =
-      verdict.runner_up == kNobody ? nullptr : rankings[ego].Find(verdict.runner_up);
-  if (first && second) reasons.lead = first->share - second->share;
+  const std::vector<RankedFriend> closest = rankings.Closest(ego, kShortList);
+  const auto first = std::ranges::find(closest, verdict.candidate, &RankedFriend::id);
+  const auto second = std::ranges::find(closest, verdict.runner_up, &RankedFriend::id);
+  if (first != closest.end() && second != closest.end())
+    reasons.lead = first->share - second->share;
   return reasons;
 }
 

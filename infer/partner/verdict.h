@@ -5,6 +5,7 @@
 #include <string>
 
 #include "infer/partner/rankings.h"
+#include "infer/withheld.h"
 #include "kith/v1/outputs.pb.h"
 
 namespace kith {
@@ -12,20 +13,20 @@ namespace kith {
 struct PartnerVerdict {
   using Kind = v1::PartnerVerdict;
 
+  // Whom the verdict names in public: as the partner, as the closest friend, or as either.
+  ProfileId partner() const { return verdict == Kind::closest ? kNobody : named(); }
+  ProfileId closest() const { return verdict == Kind::closest ? candidate : kNobody; }
+  ProfileId named() const { return verdict == Kind::unsure ? kNobody : candidate; }
+
   Kind::Verdict verdict = Kind::unsure;
   v1::RelationshipStatus status = v1::unknown;
-  // The best candidate, even when unsure; kNobody if that one may not be named.
+  // The best friend who may be named, even when unsure.
   ProfileId candidate = kNobody;
-  double probability = 0;
-  // With a `partner` verdict, if that one may be named.
+  // That the candidate is the partner, where that is known.
+  std::optional<double> probability{};
+  // With `partner` and `closest`.
   ProfileId runner_up = kNobody;
-
-  // Whom the verdict names in public as the partner.
-  ProfileId named() const { return verdict == Kind::unsure ? kNobody : candidate; }
 };
-
-// Whether a partner verdict may be about, or name, the profile.
-bool MayHavePartnerVerdict(const Facts& facts, ProfileId id);
 
 // Nullopt if there is nothing to say, or Kith may not say it. The ego's ranking must be fresh.
 // The margin makes it harder to replace `published`.

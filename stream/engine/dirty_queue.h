@@ -13,8 +13,9 @@
 
 namespace kith {
 
-// Why a profile is dirty. Events outrank a new model, so that no alert ignores their effect.
-enum class Dirt : std::uint8_t { kNone, kModel, kEvents };
+// Why a profile is dirty. The later outrank the earlier, so that no alert ignores the effect of
+// an event.
+enum class Dirt : std::uint8_t { kNone, kModel, kDeclarations, kEvents };
 
 class DirtyQueue {
  public:
@@ -23,7 +24,7 @@ class DirtyQueue {
     Entry& entry = entries_[id];
     if (!std::exchange(entry.queued, true)) order_.push_back(id);
     if (dirt == Dirt::kModel) model_until_ = pushed();
-    if (dirt == Dirt::kEvents) entry.origins |= origins_;
+    if (dirt > Dirt::kModel) entry.origins |= origins_;
     entry.dirt = std::max(entry.dirt, dirt);
   }
 

@@ -18,6 +18,9 @@ EngineOptions ForItsShard(EngineOptions options) {
 Engine::Engine(const EngineOptions& options, Time clock)
     : options_(ForItsShard(options)), state_(options.ForState(), clock) {
   if (options_.households) links_ = std::make_unique<HouseholdLinks>(state_);
+  if (options_.Ranks() && options_.shard.HasGlobalJobs()) {
+    learning_ = std::make_unique<PartnerLearning>(state_, options_.partnered_share);
+  }
 }
 
 void Engine::Step(Time clock) {
@@ -25,6 +28,7 @@ void Engine::Step(Time clock) {
   state_.Step([&](const StepChanges& changes) {
     changes_since_snapshot_ += changes.facts.friendships.size() + changes.facts.profiles.size();
     if (links_) links_->Notice(changes);
+    if (learning_) learning_->Notice(changes);
     for (const auto& publisher : publishers_) publisher->Notice(changes, clock);
   });
 }
@@ -41,8 +45,10 @@ Kind* Engine::Install(Topic topic, bool wanted, Args&&... args) {
 }
 
 void Engine::Resume(Past past, Time clock) {
+  options_.models.learned_partners = past.learned_partners;
+  if (learning_) learning_->Resume(past.learned_partners, past.learned_from);
   publishers_.resize(kVerdictTopics.size());
-  partners_ = Install<PartnerPublisher>(Topic::kPartners, options_.partners);
+  partners_ = Install<PartnerPublisher>(Topic::kPartners, options_.Ranks(), past.scorecard);
   households_ = Install<HouseholdPublisher>(Topic::kHouseholds, options_.households, links_.get(),
                                             past.households_made);
   patterns_ = Install<PatternPublisher>(Topic::kPatterns, options_.patterns);
@@ -91,13 +97,16 @@ void Engine::Adopt(std::unique_ptr<HouseholdScorer> scorer) {
 }
 
 void Engine::Adopt(Models models, Time clock) {
+  const Models before = std::exchange(options_.models, std::move(models));
   // Households take theirs with the next fit, which this makes due.
-  if (models.households || options_.models.households) changes_since_snapshot_ = Size();
-  options_.models = std::move(models);
-  if (partners_) partners_->Adopt(options_.models.PartnersOrDefault());
+  if (before.households != options_.models.households) changes_since_snapshot_ = Size();
   const std::vector<ProfileId> everyone = state_.names().Sorted();
-  for (Publisher* publisher : std::array<Publisher*, 2>{partners_, patterns_}) {
-    if (publisher) publisher->Recheck(everyone, Dirt::kModel, clock);
+  if (partners_ && before.PartnersOrDefault() != options_.models.PartnersOrDefault()) {
+    partners_->Adopt(options_.models.PartnersOrDefault());
+    partners_->Recheck(everyone, Dirt::kModel, clock);
+  }
+  if (patterns_ && before.patterns != options_.models.patterns) {
+    patterns_->Recheck(everyone, Dirt::kModel, clock);
   }
 }
 

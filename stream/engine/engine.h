@@ -13,6 +13,7 @@
 
 #include "infer/fit.h"
 #include "stream/engine/household_publisher.h"
+#include "stream/engine/partner_learning.h"
 #include "stream/engine/partner_publisher.h"
 #include "stream/engine/pattern_publisher.h"
 
@@ -27,6 +28,9 @@ struct Past {
   std::uint64_t households_made = 0;
   bool other_settings = false;  // differences are then the model's doing, and not the graph's
   bool refitting = false;       // the same, for households alone
+  std::shared_ptr<const PartnerModel> learned_partners{};
+  v1::LearningBasis learned_from{};
+  v1::Scorecard scorecard{};
 };
 
 class Engine {
@@ -61,6 +65,8 @@ class Engine {
   // Has every profile judged anew, after Resume(). Publish all else first, and apply no event until
   // that is done, or changes of the model will pass for changes of the graph.
   void Adopt(Models models, Time clock);
+  // Null unless this replica learns partner models. Hand each new one to Adopt().
+  PartnerLearning* learning() { return options_.models.partners ? nullptr : learning_.get(); }
   // The facts that have changed since the last snapshot, as a share of all.
   double drift() const;
 
@@ -84,6 +90,7 @@ class Engine {
   EngineOptions options_;
   State state_;
   std::unique_ptr<HouseholdLinks> links_;
+  std::unique_ptr<PartnerLearning> learning_;
   std::size_t changes_since_snapshot_ = 0;
   std::vector<std::unique_ptr<Publisher>> publishers_;  // by Topic
   PartnerPublisher* partners_ = nullptr;

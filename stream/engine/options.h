@@ -25,6 +25,7 @@ struct Shard {
 
 struct EngineOptions {
   bool partners = true;
+  bool closest = false;  // a file, which needs the rankings
   bool households = true;
   bool patterns = true;
   bool ties = true;           // whether their counts are kept even if no verdict needs them
@@ -38,6 +39,7 @@ struct EngineOptions {
 
   TieOptions tie_source{};
   Models models{};
+  double partnered_share = kDefaultPartneredShare;
   AttributeTypes attribute_types{};
   std::uint32_t max_ego = kDefaultMaxEgo;
   bool opt_in = false;
@@ -50,8 +52,9 @@ struct EngineOptions {
   StateOptions ForState() const;
   // Names all that can change a verdict while the facts stay the same.
   std::string Settings() const;
+  bool Ranks() const { return partners || closest; }
   bool NeedsCircles() const {
-    return partners || patterns || ties || publish_ties || features || subgraphs;
+    return Ranks() || patterns || ties || publish_ties || features || subgraphs;
   }
 };
 

@@ -1,5 +1,6 @@
 #include "stream/engine/output.h"
 
+#include "kith/v1/model.pb.h"
 #include "kith/v1/outputs.pb.h"
 #include "kith/v1/progress.pb.h"
 
@@ -7,7 +8,7 @@ namespace kith {
 
 std::string NameOf(Topic topic) {
   constexpr std::array kNames = {"partners", "households", "patterns", "ties",
-                                 "changes",  "rejected",   "progress"};
+                                 "changes",  "rejected",   "progress", "models"};
   return kNames[static_cast<std::size_t>(topic)];
 }
 
@@ -16,7 +17,7 @@ std::unique_ptr<Message> NewValue(Topic topic) {
       &v1::PartnerVerdict::default_instance(), &v1::HouseholdVerdict::default_instance(),
       &v1::PatternVerdict::default_instance(), &v1::Tie::default_instance(),
       &v1::Change::default_instance(),         &v1::Rejection::default_instance(),
-      &v1::Progress::default_instance()};
+      &v1::Progress::default_instance(),       &v1::PartnerModel::default_instance()};
   return std::unique_ptr<Message>(types[static_cast<std::size_t>(topic)]->New());
 }
 

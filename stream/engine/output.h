@@ -20,6 +20,7 @@ enum class Topic : std::uint8_t {
   kChanges,
   kRejected,
   kProgress,
+  kModels,
 };
 
 // These hold one current value per key, and are the only memory of what was published.
@@ -27,7 +28,7 @@ inline constexpr std::array kVerdictTopics = {Topic::kPartners, Topic::kHousehol
                                               Topic::kPatterns, Topic::kTies};
 inline constexpr std::array kAllTopics = {Topic::kPartners, Topic::kHouseholds, Topic::kPatterns,
                                           Topic::kTies,     Topic::kChanges,    Topic::kRejected,
-                                          Topic::kProgress};
+                                          Topic::kProgress, Topic::kModels};
 
 // What follows the prefix and a dot.
 std::string NameOf(Topic topic);
@@ -35,6 +36,9 @@ std::string NameOf(Topic topic);
 inline bool IsCompacted(Topic topic) {
   return topic != Topic::kChanges && topic != Topic::kRejected;
 }
+
+// These have one partition, and are protobuf whatever --output-format says.
+inline bool IsInternal(Topic topic) { return topic == Topic::kProgress || topic == Topic::kModels; }
 
 using Message = google::protobuf::Message;
 

@@ -2,29 +2,53 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "base/timestamp.h"
+#include "infer/partner/scorecard.h"
 
 namespace kith {
 namespace {
 
 using Kind = PartnerVerdict::Kind;
 
+// Of the partner, whether predicted or declared.
+std::optional<v1::Change::Kind> KindOfChange(const PartnerVerdict& before,
+                                             const PartnerVerdict& after) {
+  const bool own_word = before.verdict == Kind::declared || after.verdict == Kind::declared;
+  if (before.status != after.status ||
+      (own_word && (before.partner() != after.partner() || before.verdict != after.verdict))) {
+    return v1::Change::relationship_declared;
+  }
+  if (before.partner() == after.partner()) return std::nullopt;
+  if (before.partner() == kNobody) return v1::Change::partner_found;
+  return after.partner() == kNobody ? v1::Change::partner_lost : v1::Change::partner_changed;
+}
+
 }  // namespace
 
-PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options)
+PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options,
+                                   v1::Scorecard scorecard)
     : Publisher(Topic::kPartners, state, options),
       watches_(options.publish_at_risk),
       rankings_(state, options.models.PartnersOrDefault()),
+      model_(StableHash(rankings_.model().name())),
+      scorecard_(std::move(scorecard)),
       entries_(state.names().size()) {}
+
+void PartnerPublisher::Adopt(std::shared_ptr<const PartnerModel> model) {
+  model_ = StableHash(model->name());
+  rankings_.Adopt(std::move(model));
+}
 
 bool PartnerPublisher::Restore(const Message& value) {
   const auto& record = static_cast<const v1::PartnerVerdict&>(value);
   const ProfileId id = NumberOf(record.ego());
   if (!state().names().Exists(id)) return false;
   Entry& entry = entries_[id];
+  if (record.has_probability()) entry.published_probability = record.probability();
   entry.verdict = {record.verdict(), record.status(), NumberOf(record.candidate()),
-                   record.probability(), NumberOf(record.runner_up())};
-  entry.published_probability = record.probability();
+                   entry.published_probability, NumberOf(record.runner_up())};
+  entry.model = StableHash(record.model());
   Follow(id);
   if (const auto& watch = record.watch(); record.has_watch()) {
     entry.watch = {watch.ranks_first(), FromTimestamp(watch.since()).value_or(Time()),
@@ -35,19 +59,23 @@ bool PartnerPublisher::Restore(const Message& value) {
 
 void PartnerPublisher::Mark(const StepChanges& changes) {
   entries_.resize(state().names().size());
-  rankings_.Notice(changes, [&](ProfileId id) { Dirty(id); });
-  for (const ProfileId id : changes.facts.declarations) Dirty(id);
-  for (const ProfileSet* ids : {&changes.facts.standings, &changes.facts.declarations})
-    for (const ProfileId id : *ids) {
-      DirtyFriends(id);
-      auto entry = dependents_.lower_bound({id, 0});
-      for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
-        Dirty(entry->second);
-      }
-    }
+  if (dirty().empty()) released_.clear();
+  rankings_.Notice(
+      changes, [&](ProfileId id) { Dirty(id); },
+      [&](ProfileId id) { Dirty(id, Dirt::kDeclarations); });
+  for (const ProfileId id : changes.facts.standings) DirtyDependents(id, Dirt::kEvents);
+  for (const ProfileId id : changes.facts.declarations) DirtyDependents(id, Dirt::kDeclarations);
+  for (const ProfileId id : changes.facts.released) released_[id] = dirty().pushed();
   for (; !alarms_.empty() && alarms_.begin()->first <= facts().now();
        alarms_.erase(alarms_.begin())) {
     Dirty(alarms_.begin()->second);
+  }
+}
+
+void PartnerPublisher::DirtyDependents(ProfileId id, Dirt dirt) {
+  auto entry = dependents_.lower_bound({id, 0});
+  for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
+    Dirty(entry->second, dirt);
   }
 }
 
@@ -59,59 +87,94 @@ void PartnerPublisher::Prepare(std::span<const ProfileId> ids) {
 
 void PartnerPublisher::Judge(ProfileId id, Dirt dirt) {
   if (!state().Owns(id)) return rankings_.Release(id);
-  const PartnerVerdict before = entries_[id].verdict.value_or(PartnerVerdict());
-  const std::optional<PartnerVerdict> judged =
-      JudgePartner(state(), rankings_, id, entries_[id].verdict, margin());
+  Entry& entry = entries_[id];
+  const PartnerVerdict before = entry.verdict.value_or(PartnerVerdict());
+  // The margin is for scores that waver, and keeps nothing that another model said.
+  const std::optional<PartnerVerdict> judged = JudgePartner(
+      state(), rankings_, id, entry.model == model_ ? entry.verdict : std::nullopt, margin());
   const PartnerVerdict after = judged.value_or(PartnerVerdict());
   DependOn(id, facts().profile(id).partner);
 
-  std::optional<v1::Change::Kind> kind = KindOfChange(id, before, after);
-  const bool loss = kind == v1::Change::partner_lost || kind == v1::Change::partner_changed;
-  const bool declared = kind == v1::Change::relationship_declared ||
-                        (loss && facts().profile(before.named()).status == v1::single);
-  if (loss && !declared && MustWait(id, dirt)) return DependOn(id, before.named());
+  const bool news = IsNews(id, before, after);
+  std::optional<v1::Change::Kind> kind = KindOfChange(before, after);
+  const bool loss = news && before.named() != kNobody && before.named() != after.named();
+  if (kind == v1::Change::relationship_declared ||
+      (loss && rankings_.ProspectOf(id, before.named()) == Prospect::kRuledOut)) {
+    dirt = Dirt::kDeclarations;
+  } else if (loss && MustWait(id, dirt)) {
+    return DependOn(id, before.named());
+  }
   holds().Release(id);
 
+  if (news && announces() && after.verdict == Kind::declared) ScoreDeclaration(id, after);
+  entry.best = rankings_[id].best.id;
   const std::optional<RankWatch> watch = Watch(id, before, after);
-  if (watch && watch->at_risk && !entries_[id].watch->at_risk) {
-    kind = v1::Change::relationship_at_risk;
-  }
+  if (watch && watch->at_risk && !entry.watch->at_risk) kind = v1::Change::relationship_at_risk;
   Write(id, judged, watch);
-
-  v1::Change* change = kind ? Announce(id, *kind, dirt) : nullptr;
-  if (!change) return;
-  change->set_before(NameOf(before.named()));
-  change->set_after(NameOf(after.named()));
-  change->set_probability(after.probability);
-  change->set_reason(Explain(state(), rankings_, id, after).sentence);
-  if (declared) change->set_cause(v1::Change::declared);
-  if (kind == v1::Change::relationship_at_risk) {
-    change->set_reason("the declared partner has not ranked first for 14 days");
-  }
-  if (kind == v1::Change::relationship_declared) {
-    change->set_status_before(before.status);
-    change->set_status_after(after.status);
-    change->set_reason(fmt::format("declared {}", v1::RelationshipStatus_Name(after.status)));
-  }
+  if (news) Report(id, before, after, kind, dirt);
 }
 
-std::optional<v1::Change::Kind> PartnerPublisher::KindOfChange(ProfileId id,
-                                                               const PartnerVerdict& before,
-                                                               const PartnerVerdict& after) const {
-  // Erasure and opting out must never look like a break-up. The facts decide this, not the event,
-  // so it holds after a restart too.
-  if (!MayHavePartnerVerdict(facts(), id) ||
-      (before.named() != kNobody && !MayHavePartnerVerdict(facts(), before.named()))) {
-    return std::nullopt;
+// Erasure and opting out must never look like a break-up. The facts decide this, not the event, so
+// it holds after a restart too. Nor is it news that someone may be named again.
+bool PartnerPublisher::IsNews(ProfileId id, const PartnerVerdict& before,
+                              const PartnerVerdict& after) {
+  const auto just_released = [&](ProfileId other) {
+    const auto found = released_.find(other);
+    return found != released_.end() && dirty().popped() <= found->second;
+  };
+  return MayHavePartnerVerdict(facts(), id) &&
+         (before.named() == kNobody || MayHavePartnerVerdict(facts(), before.named())) &&
+         (before.named() != kNobody || (!just_released(id) && !just_released(after.named()))) &&
+         (after.verdict != Kind::too_large || before.status != after.status);
+}
+
+// One friend is let go before another is taken up, so each `before` is the last change's `after`.
+void PartnerPublisher::Report(ProfileId id, const PartnerVerdict& before,
+                              const PartnerVerdict& after, std::optional<v1::Change::Kind> kind,
+                              Dirt dirt) {
+  const auto announce = [&](v1::Change::Kind what, ProfileId from, ProfileId to) {
+    v1::Change* const change = Announce(id, what, dirt);
+    if (!change) return change;
+    change->set_before(NameOf(from));
+    change->set_after(NameOf(to));
+    if (after.probability) change->set_probability(*after.probability);
+    change->set_reason(Explain(state(), rankings_, id, after).sentence);
+    return change;
+  };
+  const auto announce_closest = [&] {
+    if (before.closest() == after.closest()) return;
+    v1::Change* change = announce(v1::Change::closest_changed, before.closest(), after.closest());
+    if (change && after.verdict == Kind::partner) change->set_reason("a partner takes that place");
+  };
+
+  if (before.closest() != kNobody) announce_closest();
+  if (v1::Change* change = kind ? announce(*kind, before.partner(), after.partner()) : nullptr) {
+    if (kind == v1::Change::relationship_at_risk) {
+      change->set_reason("the declared partner has not ranked first for 14 days");
+    } else if (kind == v1::Change::relationship_declared) {
+      change->set_status_before(before.status);
+      change->set_status_after(after.status);
+      change->set_reason(fmt::format("declared {}", v1::RelationshipStatus_Name(after.status)));
+    } else if (after.verdict == Kind::closest) {
+      change->set_reason("only a closest friend stands out");
+    }
   }
-  const bool own_word = before.verdict == Kind::declared || after.verdict == Kind::declared;
-  if (before.status != after.status ||
-      (own_word && (before.named() != after.named() || before.verdict != after.verdict))) {
-    return v1::Change::relationship_declared;
+  if (before.closest() == kNobody) announce_closest();
+}
+
+void PartnerPublisher::ScoreDeclaration(ProfileId id, const PartnerVerdict& after) {
+  const Entry& entry = entries_[id];
+  if (!entry.verdict) return;
+  PartnerVerdict predicted = *entry.verdict;
+  if (predicted.verdict == Kind::declared) {
+    if (predicted.candidate == after.candidate) return;
+    predicted = {};  // only the ranking had anything to say
   }
-  if (before.named() == after.named() || after.verdict == Kind::too_large) return std::nullopt;
-  if (before.named() == kNobody) return v1::Change::partner_found;
-  return after.named() == kNobody ? v1::Change::partner_lost : v1::Change::partner_changed;
+  // An `unsure` record names nobody, so after a restart the ranking of now stands in.
+  if (predicted.candidate == kNobody) {
+    predicted.candidate = entry.best != kNobody ? entry.best : rankings_[id].best.id;
+  }
+  Score(predicted, after.candidate, scorecard_);
 }
 
 std::optional<RankWatch> PartnerPublisher::Watch(ProfileId id, const PartnerVerdict& before,
@@ -134,9 +197,8 @@ std::optional<RankWatch> PartnerPublisher::Watch(ProfileId id, const PartnerVerd
 
 void PartnerPublisher::Follow(ProfileId id) {
   const std::optional<PartnerVerdict>& verdict = entries_[id].verdict;
-  rankings_.Follow(id, margin() > 0 && verdict && verdict->verdict == Kind::partner
-                           ? verdict->candidate
-                           : kNobody);
+  const bool may_stay = margin() > 0 && verdict && verdict->verdict != Kind::declared;
+  rankings_.Follow(id, may_stay ? verdict->named() : kNobody);
 }
 
 void PartnerPublisher::DependOn(ProfileId ego, ProfileId other) {
@@ -156,11 +218,13 @@ void PartnerPublisher::Write(ProfileId id, const std::optional<PartnerVerdict>& 
   const auto said = [](const PartnerVerdict& verdict) {
     return std::tuple(verdict.verdict, verdict.status, verdict.named(), verdict.runner_up);
   };
-  if (before && said(*before) == said(*after) && same_watch &&
-      std::abs(entry.published_probability - after->probability) < kProbabilityStep) {
+  const double moved = entry.published_probability.value_or(-1) - after->probability.value_or(-1);
+  if (before && said(*before) == said(*after) && same_watch && entry.model == model_ &&
+      std::abs(moved) < kProbabilityStep) {
     return;
   }
 
+  entry.model = model_;
   entry.published_probability = after->probability;
   if (auto* record = Put<v1::PartnerVerdict>(NameOf(id), before.has_value()))
     Fill(id, *after, *record);
@@ -183,7 +247,8 @@ void PartnerPublisher::Fill(ProfileId id, const PartnerVerdict& verdict,
   const PartnerReasons reasons = Explain(state(), rankings_, id, verdict);
   record.set_ego(NameOf(id));
   record.set_candidate(NameOf(verdict.named()));
-  record.set_probability(verdict.probability);
+  if (verdict.probability) record.set_probability(*verdict.probability);
+  record.set_model(rankings_.model().name());
   record.set_verdict(verdict.verdict);
   record.set_status(verdict.status);
   record.set_reason(reasons.sentence);

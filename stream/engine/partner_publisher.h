@@ -13,7 +13,7 @@ namespace kith {
 
 class PartnerPublisher final : public Publisher {
  public:
-  PartnerPublisher(State& state, const EngineOptions& options);
+  PartnerPublisher(State& state, const EngineOptions& options, v1::Scorecard scorecard);
 
   // The published verdict, with its candidate and probability as of the last judgement.
   const std::optional<PartnerVerdict>& operator[](ProfileId id) const {
@@ -24,13 +24,18 @@ class PartnerPublisher final : public Publisher {
   // withheld since.
   std::optional<v1::PartnerVerdict> Describe(ProfileId id) const;
 
+  const Rankings& rankings() const { return rankings_; }
+  const v1::Scorecard& scorecard() const { return scorecard_; }
+
   // Recheck() everyone next.
-  void Adopt(std::shared_ptr<const PartnerModel> model) { rankings_.Adopt(std::move(model)); }
+  void Adopt(std::shared_ptr<const PartnerModel> model);
 
  private:
   struct Entry {
     std::optional<PartnerVerdict> verdict;
-    double published_probability = 0;
+    std::optional<double> published_probability;
+    std::uint64_t model = 0;         // a hash of the name on the record
+    ProfileId best = kNobody;        // of the ranking, as of the last judgement
     std::optional<RankWatch> watch;  // of a declared partner, with --publish-at-risk
   };
 
@@ -41,21 +46,28 @@ class PartnerPublisher final : public Publisher {
   // Also other shards' egos that ours ask about. They are ranked, but never published.
   bool Handles(ProfileId id) const override { return state().graph().Tracks(id); }
 
-  std::optional<v1::Change::Kind> KindOfChange(ProfileId id, const PartnerVerdict& before,
-                                               const PartnerVerdict& after) const;
+  bool IsNews(ProfileId id, const PartnerVerdict& before, const PartnerVerdict& after);
+  void Report(ProfileId id, const PartnerVerdict& before, const PartnerVerdict& after,
+              std::optional<v1::Change::Kind> kind, Dirt dirt);
+  void ScoreDeclaration(ProfileId id, const PartnerVerdict& after);
   std::optional<RankWatch> Watch(ProfileId id, const PartnerVerdict& before,
                                  const PartnerVerdict& after);
   void Follow(ProfileId id);
   void DependOn(ProfileId ego, ProfileId other);
+  void DirtyDependents(ProfileId id, Dirt dirt);
   void Write(ProfileId id, const std::optional<PartnerVerdict>& after,
              const std::optional<RankWatch>& watch);
   void Fill(ProfileId id, const PartnerVerdict& verdict, v1::PartnerVerdict& record) const;
 
   bool watches_;
   Rankings rankings_;
+  std::uint64_t model_;  // a hash of its name
+  v1::Scorecard scorecard_;
   std::vector<Entry> entries_;
   // {other, ego}: the ego's verdict hangs on the standing of someone who may not be its friend.
   absl::btree_set<std::pair<ProfileId, ProfileId>> dependents_;
+  // Those no longer withheld, and the place in the queue by which all their friends are judged.
+  absl::flat_hash_map<ProfileId, std::uint64_t> released_;
   absl::btree_set<std::pair<Time, ProfileId>> alarms_;  // in event time
 };
 

@@ -2,12 +2,17 @@
 // overtaken.
 #pragma once
 
-#include "infer/partner/verdict.h"
+#include <algorithm>
+#include <array>
+
+#include "infer/withheld.h"
+#include "kith/v1/outputs.pb.h"
 
 namespace kith {
 
 inline bool MayBeShown(const Facts& facts, const v1::Change& change) {
-  if (change.kind() >= v1::Change::household_joined) {
+  if (change.kind() >= v1::Change::household_joined &&
+      change.kind() <= v1::Change::pattern_changed) {
     return facts.Consents(facts.names().Find(change.id()));
   }
   return std::ranges::all_of(

@@ -115,7 +115,8 @@ v1::Change* Publisher::Announce(ProfileId id, v1::Change::Kind kind, Dirt dirt) 
   *change->mutable_time() = ToTimestamp(facts().now());
   change->set_id(NameOf(id));
   change->set_kind(kind);
-  change->set_cause(dirt == Dirt::kModel ? v1::Change::model : v1::Change::graph);
+  if (dirt == Dirt::kModel) change->set_cause(v1::Change::model);
+  if (dirt == Dirt::kDeclarations) change->set_cause(v1::Change::declared);
   return change;
 }
 

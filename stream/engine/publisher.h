@@ -92,6 +92,7 @@ class Publisher {
 
   const State& state() const { return state_; }
   const Facts& facts() const { return state_.facts(); }
+  bool announces() const { return round_.announce; }
   double margin() const { return options_.margin; }
   DirtyQueue& dirty() { return dirty_; }
   Holds& holds() { return holds_; }

@@ -27,29 +27,24 @@ void TiePublisher::Mark(const StepChanges& changes) {
 }
 
 void TiePublisher::Judge(ProfileId id, Dirt /*dirt*/) {
-  const std::span<const Friend> friends = state().graph().lists()[id];
-  std::vector<Tie> ties;
-  ties.reserve(friends.size());
-  for (Slot slot = 0; slot < friends.size(); ++slot) {
-    const TieCounts counts = state().graph().circle(id).counts()[slot];
-    ties.push_back({friends[slot].id, counts.embeddedness, std::nullopt});
-    if (ShowsDispersion(state(), id, friends[slot].id)) ties.back().dispersion = counts.dispersion;
-  }
+  const PublicView view(state());
+  std::vector<PublicTie> ties;
+  view.ForEachFriend(id, [&](Slot slot, ProfileId) { ties.push_back(view.TieAt(id, slot)); });
 
-  const std::vector<Tie> before = std::exchange(published_[id], std::move(ties));
-  std::vector<const Tie*> was(friends.size());
+  const std::vector<PublicTie> before = std::exchange(published_[id], std::move(ties));
+  std::vector<const PublicTie*> was(state().graph().lists().degree(id));
   const SlotTable slots(state().graph().lists(), id);
-  for (const Tie& tie : before) {
-    if (slots[tie.other] == kNoSlot) {
+  for (const PublicTie& tie : before) {
+    if (slots[tie.other] == kNoSlot || !view.Shows(id) || !view.Shows(tie.other)) {
       Withdraw(Key(id, tie.other));
     } else {
       was[slots[tie.other]] = &tie;
     }
   }
-  for (Slot slot = 0; slot < friends.size(); ++slot) {
-    const Tie& tie = published_[id][slot];
-    if (was[slot] && *was[slot] == tie) continue;
-    if (auto* record = Put<v1::Tie>(Key(id, tie.other), was[slot] != nullptr)) {
+  for (const PublicTie& tie : published_[id]) {
+    const PublicTie* const last = was[slots[tie.other]];
+    if (last && *last == tie) continue;
+    if (auto* record = Put<v1::Tie>(Key(id, tie.other), last != nullptr)) {
       record->set_ego(NameOf(id));
       record->set_friend_(NameOf(tie.other));
       record->set_embeddedness(tie.embeddedness);

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/parallel.h"
-#include "stream/engine/tie_publisher.h"
+#include "stream/engine/public_view.h"
 
 namespace kith {
 namespace {
@@ -19,6 +19,7 @@ constexpr std::string_view kHead = R"(<?xml version="1.0" encoding="UTF-8"?>
 <key id="partner_verdict" for="node" attr.name="partner_verdict" attr.type="string"/>
 <key id="partner" for="node" attr.name="partner" attr.type="string"/>
 <key id="partner_probability" for="node" attr.name="partner_probability" attr.type="double"/>
+<key id="closest" for="node" attr.name="closest" attr.type="string"/>
 <key id="household" for="node" attr.name="household" attr.type="string"/>
 <key id="household_probability" for="node" attr.name="household_probability" attr.type="double"/>
 <key id="pattern" for="node" attr.name="pattern" attr.type="string"/>
@@ -66,13 +67,14 @@ class Document {
   Document(const Engine& engine, ProfileId ego)
       : engine_(engine),
         state_(engine.state()),
+        view_(state_),
         ranks_(state_.names().size(), kNobody),
         ids_(ranks_.size()) {
     if (ego == kNobody) {
-      members_ = state_.names().Sorted();
+      members_ = view_.Profiles();
     } else {
       members_.push_back(ego);
-      for (const Friend& other : state_.graph().lists()[ego]) members_.push_back(other.id);
+      view_.ForEachFriend(ego, [&](Slot, ProfileId other) { members_.push_back(other); });
       state_.names().Sort(members_);
     }
     for (std::uint32_t rank = 0; rank < members_.size(); ++rank) {
@@ -114,7 +116,6 @@ class Document {
 
  private:
   std::span<const Attribute> AttributesOf(ProfileId id) const {
-    if (!state_.facts().Consents(id)) return {};
     return state_.facts().profile(id).attributes;
   }
 
@@ -123,7 +124,7 @@ class Document {
   }
   bool Names(ProfileId ego, ProfileId partner) const {
     const std::optional<PartnerVerdict> verdict = PartnerOf(ego);
-    return verdict && verdict->named() == partner;
+    return verdict && verdict->partner() == partner;
   }
 
   void AppendNode(ProfileId id, fmt::memory_buffer& xml) const {
@@ -131,9 +132,12 @@ class Document {
     Data(xml, "friends", state_.graph().lists().degree(id));
     if (const std::optional<PartnerVerdict> verdict = PartnerOf(id)) {
       Data(xml, "partner_verdict", v1::PartnerVerdict::Verdict_Name(verdict->verdict));
-      if (state_.names().Exists(verdict->named())) {
-        Data(xml, "partner", Escaped(state_.names()[verdict->named()]));
-        Data(xml, "partner_probability", fmt::format("{:.4f}", verdict->probability));
+      if (verdict->named() != kNobody) {
+        Data(xml, verdict->closest() == kNobody ? "partner" : "closest",
+             Escaped(state_.names()[verdict->named()]));
+        if (verdict->probability) {
+          Data(xml, "partner_probability", fmt::format("{:.4f}", *verdict->probability));
+        }
       }
     }
     if (const auto home = engine_.households() ? (*engine_.households())[id] : std::nullopt) {
@@ -149,8 +153,7 @@ class Document {
 
   // Each friendship once, from the id that sorts first.
   void AppendEdges(ProfileId a, fmt::memory_buffer& xml) const {
-    const Graph& graph = state_.graph();
-    const std::span<const Friend> friends = graph.lists()[a];
+    const std::span<const Friend> friends = state_.graph().lists()[a];
     std::vector<std::pair<std::uint32_t, Slot>> later;
     for (Slot slot = 0; slot < friends.size(); ++slot) {
       const std::uint32_t rank = ranks_[friends[slot].id];
@@ -159,13 +162,11 @@ class Document {
     std::ranges::sort(later);
     for (const auto& entry : later) {
       const auto [b, slot_of_a] = friends[entry.second];
-      const TieCounts tie = graph.circle(a).counts()[entry.second];
+      const PublicTie tie = view_.TieAt(a, entry.second);
       fmt::format_to(fmt::appender(xml), R"(<edge source="{}" target="{}">)", ids_[a], ids_[b]);
       Data(xml, "embeddedness", tie.embeddedness);
-      if (ShowsDispersion(state_, a, b)) Data(xml, "dispersion_ab", tie.dispersion);
-      if (ShowsDispersion(state_, b, a)) {
-        Data(xml, "dispersion_ba", graph.circle(b).counts()[slot_of_a].dispersion);
-      }
+      if (tie.dispersion) Data(xml, "dispersion_ab", *tie.dispersion);
+      if (const auto back = view_.TieAt(b, slot_of_a).dispersion) Data(xml, "dispersion_ba", *back);
       if (Names(a, b) || Names(b, a)) Data(xml, "partners", true);
       xml.append(std::string_view("</edge>\n"));
     }
@@ -173,6 +174,7 @@ class Document {
 
   const Engine& engine_;
   const State& state_;
+  PublicView view_;
   std::vector<ProfileId> members_;           // by id
   std::vector<std::uint32_t> ranks_;         // among those, or kNobody
   std::vector<std::string> ids_;             // escaped

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/parallel.h"
 #include "infer/pattern/subgraphs.h"
+#include "stream/engine/public_view.h"
 #include "stream/files/csv.h"
 
 namespace kith {
@@ -16,8 +17,7 @@ constexpr std::size_t kChunksPerProgress = 16;
 // `cells` appends all of a row but the id, each cell with its comma. It runs on all cores.
 void WriteRows(const State& state, OutputFolder& folder, const std::string& name,
                std::string_view columns, absl::FunctionRef<void(ProfileId, fmt::appender)> cells) {
-  std::vector<ProfileId> ids = state.names().Sorted();
-  std::erase_if(ids, [&](ProfileId id) { return !state.facts().Consents(id); });
+  const std::vector<ProfileId> ids = PublicView(state).Profiles();
   const auto spell = [&](std::size_t chunk) {
     fmt::memory_buffer text;
     for (std::size_t i = chunk * kRowsPerChunk;

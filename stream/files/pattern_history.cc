@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "infer/pattern/model.h"
+#include "stream/engine/public_view.h"
 #include "stream/files/csv.h"
 
 namespace kith {
@@ -85,8 +86,7 @@ void PatternHistory::WriteTimeline(const State& state, OutputFolder& folder) con
   std::ranges::stable_sort(entries, {}, &Entry::id);
   folder.Write("pattern_timeline.csv", [&](OutputFolder::Append append) {
     append("id,time,pattern\n");
-    for (const ProfileId id : state.names().Sorted()) {
-      if (!state.facts().Consents(id)) continue;
+    for (const ProfileId id : PublicView(state).Profiles()) {
       for (const Entry& entry : std::ranges::equal_range(entries, id, {}, &Entry::id)) {
         append(fmt::format("{},{},{}\n", CsvCell(state.names()[id]), times_[entry.period],
                            entry.kind == kNoVerdict ? "" : kinds_[entry.kind]));

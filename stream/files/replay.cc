@@ -85,9 +85,20 @@ void Replay::EndPeriod(bool last) {
     engine_.Adopt(std::move(fit.households));
     spectrum_ = std::move(fit.spectrum);
   }
+  LearnPartners();
   Publish();
   judged_ = true;
   if (options_.after_period) options_.after_period(engine_);
+}
+
+void Replay::LearnPartners() {
+  const PartnerLearning::Job job = engine_.learning() ? engine_.learning()->Start() : nullptr;
+  if (!job) return;
+  if (!options_.by_period()) ShowProgress("learning from the declared couples");
+  Models models = engine_.options().models;
+  models.learned_partners = job();
+  engine_.learning()->Finish(models.learned_partners);
+  if (models.learned_partners) engine_.Adopt(std::move(models), today_);
 }
 
 void Replay::Publish() {

@@ -46,6 +46,7 @@ class Replay {
  private:
   void Apply(std::span<const Event> events);
   void EndPeriod(bool last);
+  void LearnPartners();
   void Publish();
 
   Engine engine_;

@@ -26,15 +26,15 @@ void WriteTable(const Names& names, OutputFolder& folder, const std::string& nam
 void WriteVerdicts(const Engine& engine, OutputFolder& folder) {
   using Row = std::optional<std::string>;
   const Names& names = engine.state().names();
-  if (const PartnerPublisher* partners = engine.partners()) {
+  if (const PartnerPublisher* partners = engine.options().partners ? engine.partners() : nullptr) {
     WriteTable(names, folder, "partners.csv", "ego,candidate,probability,verdict\n",
                [&](ProfileId id) -> Row {
                  const std::optional<PartnerVerdict>& row = (*partners)[id];
                  if (!row || engine.state().graph().lists().degree(id) == 0) return std::nullopt;
-                 return fmt::format("{},{:.4f},{}",
-                                    row->candidate == kNobody ? "" : CsvCell(names[row->candidate]),
-                                    row->probability,
-                                    v1::PartnerVerdict::Verdict_Name(row->verdict));
+                 return fmt::format(
+                     "{},{},{}", row->candidate == kNobody ? "" : CsvCell(names[row->candidate]),
+                     row->probability ? fmt::format("{:.4f}", *row->probability) : "",
+                     v1::PartnerVerdict::Verdict_Name(row->verdict));
                });
   }
   if (const HouseholdPublisher* households = engine.households()) {

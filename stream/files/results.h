@@ -17,6 +17,8 @@ void WriteVerdicts(const Engine& engine, OutputFolder& folder);
 void WriteFriendships(const FriendLists& lists, absl::FunctionRef<std::string(ProfileId)> id_of,
                       const std::string& name, OutputFolder& folder);
 
+// Each ego's `most` best friends. The engine must have rankings.
+void WriteClosest(const Engine& engine, std::size_t most, OutputFolder& folder);
 void WriteEigenvalues(std::span<const Eigenpair> spectrum, OutputFolder& folder);
 void WriteChanges(std::span<const v1::Change> changes, OutputFolder& folder);
 

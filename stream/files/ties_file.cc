@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "stream/engine/tie_publisher.h"
+#include "stream/engine/public_view.h"
 #include "stream/files/csv.h"
 #include "stream/files/results.h"
 
@@ -15,10 +15,14 @@ constexpr std::size_t kRowsPerChunk = 4096;
 class TieRows {
  public:
   TieRows(const State& state, std::span<const Measure> more)
-      : state_(state), more_(more), egos_(state.names().Sorted()), profiles_(state.names().size()) {
+      : state_(state),
+        view_(state),
+        more_(more),
+        egos_(state.names().Sorted()),
+        profiles_(state.names().size()) {
     ParallelFor(profiles_.size(), 4096, [&](std::size_t index) {
       const auto id = static_cast<ProfileId>(index);
-      profiles_[id] = {CsvCell(state.names()[id]), 0, state.facts().Consents(id)};
+      profiles_[id] = {CsvCell(state.names()[id]), 0, view_.Shows(id)};
     });
     std::size_t rows = 0;
     for (std::uint32_t rank = 0; rank < egos_.size(); ++rank) {
@@ -46,7 +50,7 @@ class TieRows {
   struct Listed {
     std::string cell;
     std::uint32_t rank = 0;
-    bool consents = false;
+    bool shown = false;
   };
 
   // Small circles lie all over memory, and waiting for them would take longer than the work.
@@ -64,6 +68,7 @@ class TieRows {
   }
 
   void AppendEgo(ProfileId ego, fmt::memory_buffer& text) const {
+    if (!profiles_[ego].shown) return;
     const std::span<const Friend> friends = state_.graph().lists()[ego];
     std::vector<std::uint64_t> keyed(friends.size());
     for (Slot slot = 0; slot < friends.size(); ++slot) {
@@ -74,23 +79,21 @@ class TieRows {
 
     TieMeasures measures(state_, ego, order);
     const std::vector<double>& recursive = measures[Measure::kRecursive3];
-    const bool shows_own = ShowsDispersion(state_, ego, ego);
     const auto out = fmt::appender(text);
     for (const Slot slot : order) {
       const Listed& other = profiles_[friends[slot].id];
-      const TieCounts tie = state_.graph().circle(ego).counts()[slot];
-      const bool shows = shows_own && other.consents;
+      if (!other.shown) continue;
+      const PublicTie tie = view_.TieAt(ego, slot);
       fmt::format_to(out, FMT_COMPILE("{},{},{},"), profiles_[ego].cell, other.cell,
                      tie.embeddedness);
-      if (shows) {
-        fmt::format_to(out, FMT_COMPILE("{},{}"), tie.dispersion, recursive[slot]);
+      if (tie.dispersion) {
+        fmt::format_to(out, FMT_COMPILE("{},{}"), *tie.dispersion, recursive[slot]);
       } else {
         text.push_back(',');
       }
       for (const Measure measure : more_) {
         text.push_back(',');
-        // How often two people talk is as private as their dispersion.
-        if (shows || measure <= Measure::kJaccard) {
+        if (tie.dispersion || !IsDispersion(measure)) {
           fmt::format_to(out, FMT_COMPILE("{}"), measures[measure][slot]);
         }
       }
@@ -99,6 +102,7 @@ class TieRows {
   }
 
   const State& state_;
+  PublicView view_;
   std::span<const Measure> more_;
   std::vector<ProfileId> egos_;
   std::vector<Listed> profiles_;

@@ -43,11 +43,13 @@ absl::StatusOr<Consumer> Consumer::Create(const KafkaSettings& settings, const s
   return consumer;
 }
 
-absl::Status Consumer::Assign(const Offsets& starts) {
+absl::Status Consumer::Assign(const Offsets& starts, const std::optional<Partition>& also) {
   assigned_.clear();
   for (const auto& entry : starts) assigned_.push_back(entry.first);
+  Offsets all = starts;
+  if (also) all[assigned_.emplace_back(*also)] = RD_KAFKA_OFFSET_BEGINNING;
   last_place_ = 0;
-  const rd_kafka_resp_err_t error = rd_kafka_assign(client_->get(), ToList(starts).get());
+  const rd_kafka_resp_err_t error = rd_kafka_assign(client_->get(), ToList(all).get());
   if (error) return Client::Explain("assigning partitions", error);
 
   // A handle that is already connected would not look for the leaders until its next scan, up to

@@ -14,7 +14,8 @@ class Consumer {
   static absl::StatusOr<Consumer> Create(const KafkaSettings& settings, const std::string& group,
                                          int fetch_wait_ms);
 
-  absl::Status Assign(const Offsets& starts);
+  // Starts from these offsets, and from the beginning of `also`, whose place is the last.
+  absl::Status Assign(const Offsets& starts, const std::optional<Partition>& also = std::nullopt);
   absl::Status Poll(Duration wait, std::size_t most, Broker::Visit visit);
   // Assigns the extents, and visits their records until each partition has reached its end.
   absl::Status ReadAll(const Extents& extents, Broker::Visit visit);

@@ -94,12 +94,18 @@ class KafkaBroker final : public Broker {
                             Consumer::Create(kafka_, Group(topics_), kInputFetchWaitMs));
       std::swap(input_, fresh);
     }
-    return input_.Assign(starts);
+    models_place_ = starts.size();
+    return input_.Assign(starts, Partition{Name(Topic::kModels)});
   }
 
   absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
-    return input_.Poll(wait, most, visit);
+    return input_.Poll(wait, most, [&](const Fetched& record) {
+      if (record.partition != models_place_) return visit(record);
+      if (!record.at_end) model_ = record.value;
+      return absl::OkStatus();
+    });
   }
+  std::optional<std::string> TakeModel() override { return std::exchange(model_, std::nullopt); }
   void ReportLag(const Offsets& offsets) override { input_.Report(offsets); }
 
   static std::string Group(const TopicSettings& topics) {
@@ -115,7 +121,7 @@ class KafkaBroker final : public Broker {
     }
     // Without a limit on the lag, an erased profile's old records could stay for ever.
     return {Name(topic),
-            topic == Topic::kProgress ? 1 : -1,
+            IsInternal(topic) ? 1 : -1,
             {{"cleanup.policy", "compact"}, {"max.compaction.lag.ms", InMilliseconds(days(1))}}};
   }
 
@@ -130,7 +136,7 @@ class KafkaBroker final : public Broker {
       if (!IsCompacted(topic)) continue;
       if (existing.contains(Name(topic))) {
         compacted.push_back(Name(topic));
-      } else {
+      } else if (topic != Topic::kModels) {  // a model can be learned again
         missing = Name(topic);
       }
     }
@@ -156,7 +162,7 @@ class KafkaBroker final : public Broker {
     std::vector<std::string> values;  // first, since a transaction has a time limit
     values.reserve(outputs.size());
     for (const auto& [topic, key, value] : outputs) {
-      const bool json = topics_.json && topic != Topic::kProgress;
+      const bool json = topics_.json && !IsInternal(topic);
       values.push_back(!value ? "" : json ? ToJson(*value) : value->SerializeAsString());
     }
     KITH_RETURN_IF_ERROR(writer.Begin());
@@ -175,6 +181,8 @@ class KafkaBroker final : public Broker {
   std::map<std::string, std::int32_t> partitions_;
   std::unique_ptr<Client> admin_;
   Consumer input_;
+  std::size_t models_place_ = 0;  // the input's consumer follows that topic too
+  std::optional<std::string> model_;
   std::shared_ptr<Producer> writer_;
   bool reached_ = false, assigned_ = false;
 };

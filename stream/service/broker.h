@@ -75,6 +75,8 @@ class Broker {
   virtual absl::Status Assign(const Offsets& starts) = 0;
   // Visits up to `most` committed records, waiting up to `wait` for the first.
   virtual absl::Status Poll(Duration wait, std::size_t most, Visit visit) = 0;
+  // The last value on the models topic that Poll() has come past since this was last called.
+  virtual std::optional<std::string> TakeModel() = 0;
   // Tells lag monitors how far the input has been published. Kith never reads it back.
   virtual void ReportLag(const Offsets& offsets) = 0;
 };

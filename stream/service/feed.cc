@@ -36,6 +36,14 @@ std::uint64_t PositionBase(const Partition& partition) {
          StableHash(partition.topic) % 63 + 1;
 }
 
+void Place(std::uint64_t base, const Fetched& record, Reading& reading) {
+  const std::uint64_t position = base + (static_cast<std::uint64_t>(record.offset) << kOffsetShift);
+  for (Event& event : reading.events) {
+    if (event.stamp.position == 0) event.stamp.position = position;
+    if (!record.value) event.undoes_from = base;
+  }
+}
+
 absl::Status Replaced(const Partition& partition, std::string_view sign) {
   return Failure(
       "partition {} of {} is not the log that this graph came from: {}. The topic was deleted and "
@@ -44,6 +52,10 @@ absl::Status Replaced(const Partition& partition, std::string_view sign) {
 }
 
 }  // namespace
+
+void PlaceEvents(const Partition& partition, const Fetched& record, Reading& reading) {
+  Place(PositionBase(partition), record, reading);
+}
 
 Reading& ReadRecord(RecordReader& reader, const Fetched& record) {
   Reading& reading = reader.Read(record.key, record.value);
@@ -221,13 +233,8 @@ void Feed::Apply(Cursor& cursor, const Fetched& record, Reading& reading,
                  absl::FunctionRef<void()> step) {
   if (cursor.columns != 0) NoteRecord(record, reading, cursor.snapshots);
   if (std::exchange(in_snapshot_rows_, reading.from_snapshot()) != reading.from_snapshot()) step();
-  const std::uint64_t position =
-      cursor.position_base + (static_cast<std::uint64_t>(record.offset) << kOffsetShift);
-  for (Event& event : reading.events) {
-    if (event.stamp.position == 0) event.stamp.position = position;
-    if (!record.value) event.undoes_from = cursor.position_base;
-    engine_.Apply(event);
-  }
+  Place(cursor.position_base, record, reading);
+  for (const Event& event : reading.events) engine_.Apply(event);
 }
 
 bool Feed::CaughtUp() const {

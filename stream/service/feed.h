@@ -24,6 +24,9 @@ struct FeedOptions {
 // Reads a record, with its timestamp standing in for any time that it lacks.
 Reading& ReadRecord(RecordReader& reader, const Fetched& record);
 
+// Gives a record's events their place in the order of all input.
+void PlaceEvents(const Partition& partition, const Fetched& record, Reading& reading);
+
 class Feed {
  public:
   // The shard with the global jobs is the one that `rejects`.

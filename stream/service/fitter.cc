@@ -9,8 +9,6 @@ using namespace std::chrono_literals;
 
 constexpr Duration kRefitPeriod = 10min;
 constexpr Duration kAtRestAfter = 1s;
-// After a fit, wait this many times as long as it took, so that fits leave the cores to events.
-constexpr int kRestFactor = 4;
 
 }  // namespace
 
@@ -31,11 +29,9 @@ void Fitter::Turn(Time clock, Time last_event) {
   owes_spectrum_ =
       !has_fit_ && snapshot.population && std::exchange(snapshot.wants_spectrum, false);
 
-  const auto task = std::make_shared<std::packaged_task<Fit()>>(
-      [snapshot = std::move(snapshot)] { return ComputeFit(snapshot); });
-  fit_ = task->get_future();
   started_ = clock;
-  background_([task] { (*task)(); });
+  fit_ = StartInBackground(background_,
+                           [snapshot = std::move(snapshot)] { return ComputeFit(snapshot); });
 }
 
 void Fitter::Finish(Time clock) {

@@ -11,6 +11,17 @@ namespace kith {
 // Runs a job on another thread or, in a test, whenever it likes.
 using Background = std::function<void(std::function<void()>)>;
 
+template <class Job>
+auto StartInBackground(const Background& background, Job job) {
+  const auto task = std::make_shared<std::packaged_task<decltype(job())()>>(std::move(job));
+  auto result = task->get_future();
+  background([task] { (*task)(); });
+  return result;
+}
+
+// After a fit, wait this many times as long as it took, so that fits leave the cores to events.
+inline constexpr int kRestFactor = 4;
+
 class Fitter {
  public:
   Fitter(Engine& engine, Background background)

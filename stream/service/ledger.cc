@@ -5,6 +5,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "infer/partner/model.h"
 #include "kith/v1/outputs.pb.h"
 #include "stream/codec/encoder.h"
 
@@ -45,11 +46,19 @@ Output Record(std::string key, std::unique_ptr<v1::Progress> record) {
 
 absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdicts_of) {
   std::vector<Topic> topics = {Topic::kProgress};
-  if (verdicts_of) topics.insert(topics.end(), kVerdictTopics.begin(), kVerdictTopics.end());
+  if (verdicts_of) {
+    topics.push_back(Topic::kModels);
+    topics.insert(topics.end(), kVerdictTopics.begin(), kVerdictTopics.end());
+  }
+  std::optional<std::string> model;
   Ledger ledger;
   absl::flat_hash_map<std::pair<Topic, std::string>, std::string> live;
   const auto take = [&](Topic topic, std::string_view key, std::optional<std::string_view> value) {
     if (topic == Topic::kProgress) return TakeProgress(key, value, ledger);
+    if (topic == Topic::kModels) {
+      model = value;
+      return absl::OkStatus();
+    }
     ledger.any_verdicts = true;
     const bool others = topic == Topic::kHouseholds
                             ? !verdicts_of->HasGlobalJobs()
@@ -63,6 +72,9 @@ absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdict
     return absl::OkStatus();
   };
   KITH_RETURN_IF_ERROR(broker.ReadBack(topics, take));
+  if (model) {
+    KITH_ASSIGN_OR_RETURN(ledger.learned_partners, ParseModelRecord(*model));
+  }
 
   for (const auto& [place, bytes] : live) {
     const auto& [topic, key] = place;
@@ -123,6 +135,7 @@ v1::Layout Ledger::Reopened(std::uint32_t count) const {
     }
   }
   merged.clear_live_keys();
+  merged.clear_scorecard();  // every new shard would take it for its own
   merged.clear_floor();
   for (const auto& entry : floors) *merged.add_floor() = entry.second;
 
@@ -131,6 +144,18 @@ v1::Layout Ledger::Reopened(std::uint32_t count) const {
   open.set_shards(count);
   *open.mutable_inherited() = merged;
   return open;
+}
+
+absl::StatusOr<std::shared_ptr<const PartnerModel>> ParseModelRecord(std::string_view value) {
+  v1::PartnerModel message;
+  if (!Parse(value, message)) message.Clear();
+  auto model = PartnerModel::From(std::move(message));
+  return model.ok() ? model
+                    : Damaged(Topic::kModels, "a record is not a model that this Kith reads");
+}
+
+Output ModelRecord(const PartnerModel& model) {
+  return {Topic::kModels, "partners", std::make_unique<v1::PartnerModel>(model.message())};
 }
 
 Output LayoutRecord(const v1::Layout& layout) {

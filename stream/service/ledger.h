@@ -13,10 +13,11 @@
 namespace kith {
 
 // The format of the output topics.
-inline constexpr std::uint32_t kTopicsVersion = 1;
+inline constexpr std::uint32_t kTopicsVersion = 2;
 
 struct Ledger {
-  // Reads the progress topic and, if a shard is given, the verdicts that belong to it.
+  // Reads the progress topic and, if a shard is given, the verdicts that belong to it, and the
+  // learned model.
   static absl::StatusOr<Ledger> Read(Broker& broker, std::optional<Shard> verdicts_of);
 
   bool Fits(Shard shard) const {
@@ -34,9 +35,13 @@ struct Ledger {
   std::optional<v1::Layout> layout;
   std::map<std::uint32_t, v1::ShardProgress> shards;
   std::vector<Output> verdicts;
+  std::shared_ptr<const PartnerModel> learned_partners;
   bool any_verdicts = false;  // of any shard
 };
 
+absl::StatusOr<std::shared_ptr<const PartnerModel>> ParseModelRecord(std::string_view value);
+
+Output ModelRecord(const PartnerModel& model);
 Output LayoutRecord(const v1::Layout& layout);
 Output ProgressRecord(Shard shard, const v1::ShardProgress& progress);
 

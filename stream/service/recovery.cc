@@ -77,7 +77,8 @@ absl::Status Recovery::ReadBack() {
 
   if (ledger.Fits(shard)) {
     KITH_ASSIGN_OR_RETURN(v1::ShardProgress progress, ledger.ProgressOf(shard));
-    result_ = {ledger.layout->history(), std::move(progress), std::move(ledger.verdicts)};
+    result_ = {ledger.layout->history(), std::move(progress), std::move(ledger.verdicts),
+               std::move(ledger.learned_partners)};
   } else if (!shard.HasGlobalJobs()) {
     phase_ = Phase::kAwaitLayout;
   } else if (!ledger.layout) {  // so nobody can have published, and there is nobody to fence

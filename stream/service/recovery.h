@@ -21,6 +21,7 @@ class Recovery {
     v1::History history;
     v1::ShardProgress progress;
     std::vector<Output> verdicts;
+    std::shared_ptr<const PartnerModel> learned_partners;
   };
 
   // `held` is the history of the facts that the replica already has, if it has any.

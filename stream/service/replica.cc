@@ -47,7 +47,8 @@ Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Back
       engine_(options.engine, clock),
       store_(disk, engine_.mutable_facts()),
       feed_(broker, engine_, options.input, options.engine.shard.HasGlobalJobs()),
-      fitter_(engine_, std::move(background)),
+      fitter_(engine_, background),
+      learner_(engine_, std::move(background)),
       last_save_(clock) {}
 
 absl::Status Replica::Load() {
@@ -107,6 +108,9 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
   engine_.mutable_facts().SetErasureKey(history_->erasure_key());
   progress_ = std::move(result->progress);
   read_back_ = std::move(result->verdicts);
+  options_.engine.models.learned_partners = learned_ = std::move(result->learned_partners);
+  settings_ = SettingsOf(options_);
+  learner_.Abandon();
   recovery_.reset();
   last_trouble_.clear();
   last_commit_ = last_check_ = last_read_ = clock;
@@ -130,7 +134,10 @@ absl::Status Replica::CatchUp(Time clock) {
   engine_.Resume({.records = std::exchange(read_back_, {}),
                   .households_made = progress_.households_made(),
                   .other_settings = progress_.settings() != settings_,
-                  .refitting = progress_.refitting()},
+                  .refitting = progress_.refitting(),
+                  .learned_partners = learned_,
+                  .learned_from = progress_.learned_from(),
+                  .scorecard = progress_.scorecard()},
                  clock);
   last_save_ = clock;
   unpublished_input_ = true;
@@ -160,12 +167,30 @@ bool Replica::Reads() const {
   return progress_.caught_up() && progress_.settings() == settings_ && !next_models_;
 }
 
-absl::Status Replica::Live(Time clock) {
-  if (next_models_ && !engine_.HasWork(clock)) {
-    options_.engine.models = *std::exchange(next_models_, std::nullopt);
-    settings_ = SettingsOf(options_);
-    engine_.Adopt(options_.engine.models, clock);
+absl::Status Replica::FollowModels(Time clock) {
+  if (const std::optional<std::string> record = broker_.TakeModel()) {
+    KITH_ASSIGN_OR_RETURN(auto model, ParseModelRecord(*record));
+    // The topic is read from its beginning again after each recovery.
+    if (!learned_ || model->message().revision() > learned_->message().revision()) {
+      learned_ = std::move(model);
+      if (!next_models_) next_models_ = options_.engine.models;
+    }
   }
+  if (!next_models_ || engine_.HasWork(clock)) return absl::OkStatus();
+  next_models_->learned_partners = learned_;
+  const Models before =
+      std::exchange(options_.engine.models, *std::exchange(next_models_, std::nullopt));
+  settings_ = SettingsOf(options_);
+  engine_.Adopt(options_.engine.models, clock);
+  if (const auto& model = options_.engine.models.PartnersOrDefault();
+      model != before.PartnersOrDefault()) {
+    Log("partners are now judged by {}", model->Describe());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replica::Live(Time clock) {
+  KITH_RETURN_IF_ERROR(FollowModels(clock));
   if (Reads()) {
     const bool pending = engine_.HasWork(clock) || feed_.has_rejections();
     Duration wait = pending || commit_.valid() || fitter_.running() ? kBusyWait : kIdleWait;
@@ -175,6 +200,7 @@ absl::Status Replica::Live(Time clock) {
     Step(clock);
   }
   fitter_.Turn(clock, last_event_);
+  learner_.Turn(clock);
   if (MayCommit(clock)) Publish(clock);
 
   if (!ready_ && !commit_.valid() && Reads() && !engine_.rechecking()) {
@@ -245,6 +271,8 @@ void Replica::Publish(Time clock) {
   if (outputs.empty()) staleness_.Committed();
 
   const v1::ShardProgress before = progress_;
+  const bool learned = learner_.Deliver(outputs, progress_, clock);
+  if (engine_.partners()) *progress_.mutable_scorecard() = engine_.partners()->scorecard();
   if (!engine_.rechecking() && fitter_.ready()) {
     progress_.set_caught_up(true);
     progress_.set_settings(settings_);
@@ -254,7 +282,7 @@ void Replica::Publish(Time clock) {
     progress_.set_refitting(households->has_model_dirt() &&
                             (before.refitting() || !households->rechecking()));
   }
-  const bool milestone = progress_.caught_up() != before.caught_up() ||
+  const bool milestone = learned || progress_.caught_up() != before.caught_up() ||
                          progress_.settings() != before.settings() ||
                          (before.refitting() && !progress_.refitting());
   const Duration since = clock - last_commit_;
@@ -320,7 +348,7 @@ const Vitals& Replica::Examine(Time clock) {
   vitals_.stale_since = staleness_.since();
   vitals_.solved = fitter_.solved();
   vitals_.failed_solves = fitter_.failed_solves();
-  vitals_.CountGraph(engine_.state());
+  vitals_.Observe(engine_);
   return vitals_;
 }
 

@@ -10,6 +10,7 @@
 #include "state/fact_store.h"
 #include "stream/service/feed.h"
 #include "stream/service/fitter.h"
+#include "stream/service/learner.h"
 #include "stream/service/recovery.h"
 #include "stream/service/vitals.h"
 
@@ -66,6 +67,7 @@ class Replica {
   absl::Status Live(Time clock);
 
   absl::Status Read(Time clock, Duration wait);
+  absl::Status FollowModels(Time clock);
   absl::Status FinishCommit();
   bool Reads() const;
   bool MayCommit(Time clock) const;
@@ -82,8 +84,10 @@ class Replica {
   FactStore store_;
   Feed feed_;
   Fitter fitter_;
+  Learner learner_;
 
   std::optional<Models> next_models_;
+  std::shared_ptr<const PartnerModel> learned_;  // the newest on the models topic
   Phase phase_ = Phase::kRecovering;
   std::optional<Recovery> recovery_;
   std::optional<v1::History> history_;  // of the facts; unset until there are any

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stream/engine/engine.h"
+
 namespace kith {
 
 void Vitals::Histogram::Add(Duration taken) {
@@ -9,7 +11,12 @@ void Vitals::Histogram::Add(Duration taken) {
   seconds += Seconds(taken);
 }
 
-void Vitals::CountGraph(const State& state) {
+void Vitals::Observe(const Engine& engine) {
+  const State& state = engine.state();
+  if (engine.partners()) {
+    model = engine.options().models.PartnersOrDefault();
+    scorecard = engine.partners()->scorecard();
+  }
   now = state.facts().now();
   erased = state.names().erased();
   profiles = state.names().live();

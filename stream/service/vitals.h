@@ -12,6 +12,8 @@
 
 namespace kith {
 
+class Engine;
+
 struct Vitals {
   enum class Phase : std::uint8_t {
     kRestoring,
@@ -31,7 +33,7 @@ struct Vitals {
     double seconds = 0;
   };
 
-  void CountGraph(const State& state);
+  void Observe(const Engine& engine);
 
   Shard shard{};
   Phase phase = Phase::kRestoring;
@@ -42,6 +44,8 @@ struct Vitals {
   std::optional<Time>
       stale_since{};             // when the oldest event was read that is not published in full
   std::optional<Time> solved{};  // the snapshot behind the last eigenvectors
+  std::shared_ptr<const PartnerModel> model{};  // null until partners are first judged
+  v1::Scorecard scorecard{};
 
   // Since the process started. Changes and rejections count once they are committed.
   std::uint64_t events = 0, rejections = 0, commits = 0, recoveries = 0, failed_solves = 0;

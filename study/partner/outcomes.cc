@@ -5,10 +5,15 @@
 #include <map>
 
 #include "base/parallel.h"
-#include "infer/partner/verdict.h"
+#include "infer/learning/label_sketch.h"
 
 namespace kith {
 namespace {
+
+// kNobody only for someone single.
+ProfileId PartnerOf(const LabelledEgo& ego) {
+  return ego.partner == kNobody && !ego.single() ? kSomeoneErased : ego.partner;
+}
 
 template <class Scores>
 double Credit(const State& state, const LabelledEgo& ego, const Scores& scores) {
@@ -23,6 +28,21 @@ double Credit(const State& state, const LabelledEgo& ego, const Scores& scores) 
 }
 
 }  // namespace
+
+PartnerSample SampleOf(const State& state, std::span<const LabelledEgo> egos) {
+  PartnerSample sample = PartnerSample::Of(state);
+  for (const LabelledEgo& ego : egos)
+    sample.Label(ego.id, ego.spell->status, PartnerOf(ego), ego.couple);
+  return sample;
+}
+
+bool WasFittedOn(const PartnerModel& model, std::span<const LabelledEgo> egos) {
+  LabelSketch sketch;
+  for (const LabelledEgo& ego : egos) {
+    if (!ego.single()) sketch.Add(ego.couple);
+  }
+  return sketch.Overlaps(model.message());
+}
 
 Outcomes TryMeasure(const State& state, std::span<const LabelledEgo> egos,
                     std::optional<Measure> measure) {
@@ -50,8 +70,9 @@ Outcomes TryModel(State& state, std::span<const LabelledEgo> egos,
     const LabelledEgo& ego = egos[i];
     const PartnerVerdict verdict =
         JudgePartner(state, rankings, ego.id, std::nullopt, 0).value_or(PartnerVerdict());
-    outcomes[i] = {&ego, ego.single() ? 0 : Credit(state, ego, rankings.Scores(ego.id)),
-                   verdict.candidate, verdict.probability, verdict.named() != kNobody};
+    const std::vector<RankedFriend> best = rankings.Closest(ego.id, 1);
+    outcomes[i] = {&ego, ego.single() ? 0 : Credit(state, ego, rankings.Scores(ego.id)), verdict,
+                   verdict.probability.value_or(best.empty() ? 0 : best.front().share)};
   });
   return outcomes;
 }
@@ -85,26 +106,17 @@ Precision PrecisionAtOne(const Outcomes& outcomes) {
   return precision;
 }
 
-std::vector<CalibrationBin> Calibration(const Outcomes& outcomes) {
-  std::vector<CalibrationBin> bins(10);
-  for (const Outcome& outcome : outcomes) {
-    CalibrationBin& bin =
-        bins[std::min(static_cast<std::size_t>(outcome.probability * 10), bins.size() - 1)];
-    const auto egos = static_cast<double>(++bin.egos);
-    bin.said += (outcome.probability - bin.said) / egos;
-    bin.happened += ((outcome.right() ? 1 : 0) - bin.happened) / egos;
-  }
-  return bins;
+v1::Scorecard ScorecardOf(const Outcomes& outcomes) {
+  v1::Scorecard scorecard;
+  for (const Outcome& outcome : outcomes)
+    Score(outcome.verdict, PartnerOf(*outcome.ego), scorecard);
+  return scorecard;
 }
 
-double CalibrationError(std::span<const CalibrationBin> bins) {
-  double error = 0;
-  double egos = 0;
-  for (const CalibrationBin& bin : bins) {
-    error += static_cast<double>(bin.egos) * std::abs(bin.said - bin.happened);
-    egos += static_cast<double>(bin.egos);
-  }
-  return error / std::max(egos, 1.0);
+std::string Share(std::size_t part, std::size_t whole) {
+  if (whole == 0) return "undefined (0 of 0)";
+  return fmt::format("{:.3f} ({} of {})", static_cast<double>(part) / static_cast<double>(whole),
+                     part, whole);
 }
 
 }  // namespace kith

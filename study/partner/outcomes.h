@@ -5,22 +5,27 @@
 #include <vector>
 
 #include "infer/partner/measures.h"
-#include "infer/partner/model.h"
+#include "infer/partner/sample.h"
+#include "infer/partner/scorecard.h"
 #include "study/labels.h"
 
 namespace kith {
 
+// What a model is trained on, for a state that has not seen the labels.
+PartnerSample SampleOf(const State& state, std::span<const LabelledEgo> egos);
+// Whether the model was fitted on a noticeable part of these labels.
+bool WasFittedOn(const PartnerModel& model, std::span<const LabelledEgo> egos);
+
 struct Outcome {
+  bool right() const { return verdict.candidate != kNobody && verdict.candidate == ego->partner; }
+
   const LabelledEgo* ego;
   // A partner among j friends with the top score earns 1/j, so that ids cannot leak the answer. One
   // who is not a friend earns 0.
   double credit = 0;
-  // The rest is for models only.
-  ProfileId best = kNobody;
-  double probability = 0;
-  bool named = false;  // the verdict is `partner`
-
-  bool right() const { return best != kNobody && best == ego->partner; }
+  // These are for models only.
+  PartnerVerdict verdict{};
+  double confidence = 0;  // the probability, or else the best friend's share
 };
 
 using Outcomes = std::vector<Outcome>;
@@ -40,14 +45,9 @@ struct Precision {
 // members tend to be right or wrong together.
 Precision PrecisionAtOne(const Outcomes& outcomes);
 
-struct CalibrationBin {
-  std::size_t egos = 0;
-  double said = 0, happened = 0;  // means
-};
+v1::Scorecard ScorecardOf(const Outcomes& outcomes);
 
-// Ten bins of equal width, by the probability given.
-std::vector<CalibrationBin> Calibration(const Outcomes& outcomes);
-// The mean gap between what was said and what happened.
-double CalibrationError(std::span<const CalibrationBin> bins);
+// Such as "0.250 (1 of 4)".
+std::string Share(std::size_t part, std::size_t whole);
 
 }  // namespace kith

@@ -84,12 +84,11 @@ def test_no_output_names_an_erased_profile(run, tmp_path):
     assert not any(b"xavier" in content for content in contents(result).values())
 
 
-def test_opting_out_hides_verdicts_and_dispersion(run, tmp_path):
+def test_opting_out_hides_verdicts_and_ties(run, tmp_path):
     refusal = write(tmp_path, '{"consent_changed":{"id":"v","allowed":false}}', "no.jsonl")
     result = run(CASES / "bom-crlf-hash.csv", refusal)
-    assert counts(result)["u", "v"] == counts(result)["v", "u"] == ("3", "")
-    for table in ("partners", "households", "patterns"):
-        assert not any("v" in row.values() for row in result[table])
+    for table in ("ties", "partners", "closest", "households", "patterns"):
+        assert result[table] and not any("v" in row.values() for row in result[table])
     assert "1 without consent" in result["log"]
 
 
@@ -193,8 +192,8 @@ def test_every_records_changes_in_the_order_of_event_time(run, tmp_path):
 
 
 def test_the_demo_tells_a_story():
-    story = kith("demo", "--people", 500).stdout
-    assert "seems to be with" in story and "of which" in story
+    story = kith("demo", "--people", 1000).stdout
+    assert "seems to be with" in story and "of which" in story and "learned-" in story
 
 
 @pytest.mark.parametrize(

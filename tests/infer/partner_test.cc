@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "infer/learning/scoring.h"
 #include "infer/partner/at_risk.h"
 #include "infer/partner/distances.h"
 #include "infer/partner/measures.h"
@@ -175,17 +176,81 @@ TEST(Softmax, GivesThePublishedValues) {
   EXPECT_NEAR(softmax.Share(1000), 0.090031, 1e-6);
 }
 
-TEST(Rankings, ScoreWithoutRowsAsWithThem) {
+// One ego's features by name, as a ranker gets them.
+class Inspected {
+ public:
+  Inspected(State& state, const char* ego)
+      : state_(state),
+        rankings_(state, PartnerModel::Default()),
+        id_(state.names().Find(ego)),
+        traffic_(TrafficOf(state, id_)),
+        ego_{id_,      state.graph().lists()[id_], state.graph().circle(id_),
+             traffic_, state.size_classes(),       rankings_} {}
+
+  Slot SlotOf(const char* other) const {
+    return state_.graph().lists().Find(id_, state_.names().Find(other));
+  }
+  float Feature(const char* other, std::string_view name) const {
+    const auto& names = TieFeatures::kNames;
+    return TieFeatures(ego_).All(SlotOf(other)).at(std::ranges::find(names, name) - names.begin());
+  }
+  const Ego& ego() const { return ego_; }
+
+ private:
+  State& state_;
+  Rankings rankings_;
+  ProfileId id_;
+  std::vector<Traffic> traffic_;
+  Ego ego_;
+};
+
+TEST(TieFeatures, MatchACountByHand) {
+  // The common friends of u and h are c, f, j and k, who have 6, 6, 4 and 4 friends.
+  State state = StateOf(kBk);
+  ApplyAll(state, Script()({"{'friendship_created':{'a':'u','b':'h','weight':9}}",
+                            "{'friendship_created':{'a':'u','b':'b','weight':4}}"}));
+  Step(state);
+  const Inspected u(state, "u");
+  EXPECT_FLOAT_EQ(u.Feature("h", "ln_dispersion"), std::log(5));
+  EXPECT_FLOAT_EQ(u.Feature("h", "jaccard"), 1.0 / 3);
+  EXPECT_FLOAT_EQ(u.Feature("b", "parametric_of_max"), 0.1 / ParametricDispersion({4, 4}));
+  EXPECT_FLOAT_EQ(u.Feature("b", "interactions_of_max"), 0.4);
+  EXPECT_NEAR(u.Feature("h", "ln_resource_allocation"), std::log1p(2.0 / 6 + 2.0 / 4), 1e-6);
+  EXPECT_FLOAT_EQ(u.Feature("h", "ln_enclosed_in_common"), std::log(5));
+  EXPECT_FLOAT_EQ(u.Feature("h", "ln_least_size_in_common"), std::log(4));
+  EXPECT_FLOAT_EQ(u.Feature("h", "share_of_pairs_bridged"), 4.0 / 6);
+  EXPECT_EQ(TieFeatures(u.ego()).Lead(u.SlotOf("h")), 1);
+  EXPECT_EQ(TieFeatures(u.ego()).Lead(u.SlotOf("g")), -INFINITY);
+}
+
+TEST(Ranking, TheSecondStageSharesOutWhatTheFirstGaveItsShortList) {
   State state = StateOf(kKarate);
   ApplyAll(state, Script()({"{'time':'2026-01-01T00:00:00Z','interaction':{'a':'0','b':'5'}}"}));
   Step(state);
-  const std::vector<float> scores = Rankings(state, PartnerModel::Default()).Scores(0);
-  const std::vector<float> rows = Features(state).Rows(FeatureSet::kLive, 0);
-  const std::size_t width = FeatureNames(FeatureSet::kLive).size();
-  ASSERT_EQ(rows.size(), 16 * width);
-  for (std::size_t slot = 0; slot < 16; ++slot) {
-    EXPECT_NEAR(scores[slot],
-                PartnerModel::Default()->Score(std::span(rows).subspan(slot * width, width)), 1e-4);
+  const Inspected zero(state, "0");
+  const TieFeatures features(zero.ego());
+  v1::PartnerPredictor predictor = PartnerModel::Default()->message().predictor();
+  std::vector<float> first;
+  ScoreFriends(predictor, zero.ego(), features, first);
+  ASSERT_EQ(first.size(), 16);
+  for (Slot slot = 0; slot < 16; ++slot) {
+    EXPECT_NEAR(first[slot], Dot(predictor.first_stage(), features.First(slot)), 1e-5);
+  }
+
+  *predictor.mutable_softmax() =
+      Named(TieFeatures::kNames, std::vector<double>(TieFeatures::kNames.size()));
+  std::vector<float> second;
+  ScoreFriends(predictor, zero.ego(), features, second);
+  std::vector<Slot> order(16);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](Slot a, Slot b) { return zero.ego().Prefers(first, a, b); });
+  double listed = 0;
+  for (std::size_t place = 0; place < kShortList; ++place)
+    listed += Softmax(first).Share(first[order[place]]);
+  for (std::size_t place = 0; place < 16; ++place) {
+    EXPECT_NEAR(
+        Softmax(second).Share(second[order[place]]),
+        place < kShortList ? listed / kShortList : Softmax(first).Share(first[order[place]]), 1e-5);
   }
 }
 
@@ -199,13 +264,14 @@ TEST(PartnerModel, RefusesWhatIsDamagedOrDoesNotFit) {
   EXPECT_THAT(refusal(""), HasSubstr("not a Kith model"));
   EXPECT_THAT(refusal(text.substr(0, text.size() - 20)), HasSubstr("damaged"));
   EXPECT_THAT(refusal(std::string(text).replace(text.rfind("0."), 1, "1")), HasSubstr("damaged"));
-  EXPECT_THAT(refusal("kith-model 2 0\n"), HasSubstr("newer Kith"));
+  EXPECT_THAT(refusal("kith-model 3 0\n"), HasSubstr("newer Kith"));
 
   v1::PartnerModel message = PartnerModel::Default()->message();
-  message.mutable_softmax()->set_inputs(0, "sex");
+  message.mutable_predictor()->mutable_first_stage()->set_inputs(0, "sex");
   EXPECT_THAT(MessageOf(PartnerModel::From(message).status()), HasSubstr("does not fit"));
-  v1::Forest& loop = *message.mutable_trees();
-  for (const std::string& name : FeatureNames(FeatureSet::kFull)) loop.add_inputs(name);
+  message = PartnerModel::Default()->message();
+  v1::Forest& loop = *message.mutable_predictor()->mutable_trees();
+  for (const std::string_view name : TieFeatures::kNames) loop.add_inputs(std::string(name));
   loop.add_roots(0);
   for (const int below : {1, 0, 0}) {
     loop.add_below(below);

@@ -14,6 +14,8 @@ from confluent_kafka.admin import NewTopic, OffsetSpec
 from tools.rig import ROOT, Service, kith, wait_until
 
 SUBJECTS = {"partners": "candidate", "households": "household", "patterns": "pattern"}
+# What the kinds of change start with, and the topic that each is about.
+FAMILIES = {name[:-1]: name for name in SUBJECTS} | {"closest": "partners"}
 SHORT_TIMEOUT = ["-X", "transaction.timeout.ms=3000"]
 
 
@@ -23,6 +25,13 @@ def friendship(a, b, kind="created"):
 
 def star(hub, spokes):
     return [friendship(hub, f"{hub}-{i}") for i in range(spokes)]
+
+
+def subject(family, verdict):
+    """What a change of that family would call the verdict."""
+    if not verdict or (verdict.get("verdict") == "closest") != (family == "closest"):
+        return ""
+    return verdict[SUBJECTS[FAMILIES[family]]]
 
 
 def done(futures):
@@ -84,7 +93,8 @@ class Site:
 
     def town(self, people=300, days=3000):
         """Sends a simulated town as it stands at first, and returns its later events."""
-        kith("simulate", "--people", people, "--days", days, "--out", self.folder / "town")
+        size = ["--people", people, "--days", days, "--declaring", 0]
+        kith("simulate", *size, "--out", self.folder / "town")
         lines = (self.folder / "town" / "events.jsonl").read_text().splitlines()
         events = [json.loads(line) for line in lines if "interaction" not in line]
         first = sum(event["time"] == events[0]["time"] for event in events)
@@ -187,17 +197,19 @@ class Site:
         """Since the end of history, each move of a verdict has exactly one change record."""
         topics = topics or {name: self.tail(name) for name in [*SUBJECTS, "changes"]}
         assert topics["changes"], "nothing happened"
-        for name, field in SUBJECTS.items():
+        for family, name in FAMILIES.items():
             moves = {}
             for key, values in self.by_key(topics[name]).items():
                 assert all(a != b for a, b in zip(values, values[1:], strict=False)), "a repeat"
-                subjects = ["", *(value[field] if value else "" for value in values)]
+                subjects = ["", *(subject(family, value) for value in values)]
                 quiet_start = name != "partners" and not values[0].get("housemates")
                 subjects = subjects[max(len(self.history[name][key]), quiet_start) :]
                 moves[key] = [
                     (a, b) for a, b in zip(subjects, subjects[1:], strict=False) if a != b
                 ]
-            said = self.by_key(r for r in topics["changes"] if r["value"]["kind"][:5] == name[:5])
+            said = self.by_key(
+                r for r in topics["changes"] if r["value"]["kind"].startswith(family)
+            )
             said = {
                 key: [(c["before"], c["after"]) for c in changes] for key, changes in said.items()
             }
@@ -226,9 +238,7 @@ def summarise(name, rows):
             (r["ego"], r["friend"]): (int(r["embeddedness"]), int(r["dispersion"])) for r in rows
         }
     if name == "partners":
-        return {
-            r["ego"]: r["candidate"] if r["verdict"] == "partner" else r["verdict"] for r in rows
-        }
+        return {r["ego"]: (r["verdict"], r["verdict"] != "unsure" and r["candidate"]) for r in rows}
     if name == "patterns":
         return {r["id"]: r["pattern"] for r in rows}
     members = defaultdict(set)

@@ -43,14 +43,14 @@ def test_an_event_appears_in_the_feed_and_a_click_explains_it(site, page):
     expect(page.get_by_text("No changes yet")).to_be_visible()
     expect(page.get_by_role("status")).to_have_text("live")
     site.send(couple("ana", "bo") + star("hub", 2))
-    change = page.get_by_role("listitem").filter(has_text="ana seems to be with bo")
+    change = page.get_by_role("listitem").filter(has_text="ana is now closest to bo")
     expect(change).to_be_visible()
 
     page.get_by_role("button", name="pattern changed").click()
     expect(change).to_be_hidden()
     site.send([friendship("hub", "third")])
     expect(page.get_by_text("hub’s circle went from none to star")).to_be_visible()
-    page.get_by_role("button", name="partner found").press("Space")
+    page.get_by_role("button", name="closest changed").press("Space")
     page.get_by_role("button", name="backfill").click()
     expect(page.get_by_role("listitem")).to_have_count(0)
     page.get_by_role("button", name="graph").click()
@@ -58,6 +58,7 @@ def test_an_event_appears_in_the_feed_and_a_click_explains_it(site, page):
     change.get_by_role("link", name="ana").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("ana")
     expect(page.locator(".card.partner")).to_contain_text("connects 28 pairs")
+    expect(page.locator(".card.partner")).to_contain_text("does not know whether they are partners")
     expect(page.get_by_role("img", name="9 friends in their groups")).to_be_visible()
     expect(change).to_be_visible()  # on her timeline
 

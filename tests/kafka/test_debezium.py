@@ -99,12 +99,12 @@ def tell_the_story(database, sites):
     assert partner(sites[2], ANA) == str(BO), "the loss should be waiting"
     database.play("the late erasure")
     erased = time.monotonic()
-    expect(sites, CY, kind="partner_lost", before=str(DI))  # a real loss is told, after its wait
+    expect(sites, CY, kind="closest_changed", before=str(DI))  # a real loss is told, after its wait
     time.sleep(max(0, erased + HOLD - time.monotonic()))
     for site in sites:
         assert partner(site, ANA) != str(BO) and str(BO) not in site.table("patterns")
         assert not any(str(BO) in (c["before"], c["after"]) for c in changes(site))
-        assert not any(c["id"] == str(ANA) and "partner" in c["kind"] for c in changes(site))
+        assert not any(c["id"] == str(ANA) and "closest" in c["kind"] for c in changes(site))
 
     services[1].stop()  # this one meets the snapshot as it starts again
     database.play("a later snapshot")

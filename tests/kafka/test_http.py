@@ -149,7 +149,7 @@ def test_the_withheld_are_nowhere_but_in_an_export(site):
     service = site.serve(*HTTP).ready()
     api = service.http()
     site.send(couple("ana", "erased") + couple("bo", "shy") + [resident("shy", colour="teal")])
-    wait_until(lambda: len(api.json("/v1/changes?kind=partner_found")["changes"]) == 4)
+    wait_until(lambda: len(api.json("/v1/changes?kind=closest_changed")["changes"]) == 4)
     site.send([{"profile_deleted": {"id": "erased"}}, {"consent_changed": {"id": "shy"}}])
     wait_until(lambda: api.status("/v1/profiles/shy") == api.status("/v1/profiles/erased") == 404)
 
@@ -206,7 +206,9 @@ def test_any_shard_answers_or_names_the_one_that_does(site):
 
     site.send(couple("x", "y"))
     wait_until(
-        lambda: all(len(api.json("/v1/changes?kind=partner_found")["changes"]) == 2 for api in apis)
+        lambda: all(
+            len(api.json("/v1/changes?kind=closest_changed")["changes"]) == 2 for api in apis
+        )
     )
     wait_until(lambda: apis[0].json("/v1/changes?limit=2") == apis[1].json("/v1/changes?limit=2"))
 

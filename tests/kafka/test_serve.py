@@ -159,7 +159,7 @@ def test_erasure_reaches_the_disk_and_outlasts_replays_and_restores(site):
     shutil.rmtree(service.kill().state)
     kith("restore", site.folder / "backup", "--state", service.state)
     forgotten(service.start().ready())
-    assert not any(r["value"]["kind"].startswith("partner") for r in site.tail("changes"))
+    assert not any(r["value"]["kind"] == "closest_changed" for r in site.tail("changes"))
     assert "secret" not in service.log_path.read_text()
 
 
@@ -167,7 +167,7 @@ def test_new_options_make_changes_of_the_model(site):
     site.send([friendship(a, b) for a in "uv" for b in "uabcdefgh"])
     site.serve("--max-ego", 3).ready().stop()
     site.serve().ready()
-    assert [(c["kind"], c["cause"]) for c in site.changes_of("u")] == [("partner_found", "model")]
+    assert [(c["kind"], c["cause"]) for c in site.changes_of("u")] == [("closest_changed", "model")]
 
 
 def test_sigterm_is_heeded_in_every_phase(site):
@@ -241,4 +241,4 @@ def test_no_record_names_a_minor_or_someone_who_opted_out(site):
     partners, households = str(site.table("partners")), str(site.table("households"))
     assert len(hidden) == 80 and not any(f"'{id}'" in partners for id in hidden)
     assert not any(f"'{id}'" in households for id in hidden[:40])
-    assert not any(record["value"]["kind"].startswith("partner") for record in site.tail("changes"))
+    assert not any(record["value"]["kind"] == "closest_changed" for record in site.tail("changes"))

@@ -2,187 +2,18 @@
 
 #include <gmock/gmock.h>
 
-#include "stream/codec/encoder.h"
 #include "stream/files/replay.h"
 #include "study/town.h"
-#include "tests/support/model.h"
+#include "tests/support/driver.h"
 
 namespace kith {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using testing::UnorderedElementsAre;
-
-// u and v know six people who do not know each other.
-constexpr std::string_view kCouple = "u:v,a,b,c,d,e,f v:a,b,c,d,e,f";
-
-// Pipes events through an engine, and keeps what its topics would hold.
-class Driver {
- public:
-  explicit Driver(EngineOptions options) : engine_((options.spectrum = false, options), clock_) {
-    engine_.Resume({}, clock_);
-  }
-
-  // History: it has no change records.
-  void Load(const EventLog& events, const EventLog& more = {}) {
-    ApplyAll(engine_, events);
-    ApplyAll(engine_, more);
-    engine_.Step(clock_);
-    engine_.Adopt(ComputeFit(engine_.TakeSnapshot()).households);
-    Publish(false);
-  }
-  // These return the changes, each as "id kind before>after cause".
-  std::vector<std::string> Send(const std::vector<std::string>& lines) {
-    ApplyAll(engine_, script_(lines));
-    engine_.Step(clock_);
-    return Publish(true);
-  }
-  std::vector<std::string> Wait(Duration duration) {
-    clock_ += duration;
-    return Send({});
-  }
-
-  // The key's value as JSON, or "" if it has none.
-  std::string Value(Topic topic, const std::string& key) { return live_[{topic, key}]; }
-  std::string Everything() const {
-    std::string all;
-    for (const auto& entry : live_) all += entry.second;
-    return all;
-  }
-  std::string Household(const std::string& id) const {
-    return (*engine_.households())[engine_.state().names().Find(id)]->household;
-  }
-  Script& script() { return script_; }
-
- private:
-  std::vector<std::string> Publish(bool announce) {
-    std::vector<std::string> changes;
-    for (const auto& [topic, key, value] :
-         engine_.Publish({.clock = clock_, .announce = announce})) {
-      if (topic != Topic::kChanges) {
-        live_[{topic, key}] = value ? ToJson(*value) : "";
-        continue;
-      }
-      const auto& change = static_cast<const v1::Change&>(*value);
-      changes.push_back(fmt::format("{} {} {}>{} {}", key, v1::Change::Kind_Name(change.kind()),
-                                    change.before(), change.after(),
-                                    v1::Change::Cause_Name(change.cause())));
-    }
-    return changes;
-  }
-
-  Time clock_ = Time(1'800'000'000s);
-  Engine engine_;
-  Script script_;
-  std::map<std::pair<Topic, std::string>, std::string> live_;
-};
-
-std::string Pair(std::string_view kind, std::string_view a, std::string_view b) {
-  return fmt::format("{{'friendship_{}':{{'a':'{}','b':'{}'}}}}", kind, a, b);
-}
-
-class Partners : public testing::Test, public Driver {
- protected:
-  Partners() : Driver({.households = false, .patterns = false, .publish_ties = true, .hold = 30s}) {
-    Load(Friendships(kCouple));
-  }
-  std::string Of(const std::string& id) { return Value(Topic::kPartners, id); }
-};
-
-TEST_F(Partners, NamesAClearLeadAndNobodyOtherwise) {
-  EXPECT_THAT(Of("u"), HasSubstr(R"("candidate":"v")"));
-  EXPECT_THAT(Of("a"), HasSubstr(R"("candidate":"","probability":0,"verdict":"unsure")"));
-}
-
-TEST_F(Partners, GivesItsReasons) {
-  EXPECT_THAT(Of("u"), testing::ContainsRegex(
-                           R"("runner_up":"a","lead":0.9[0-9]*,"groups_bridged":.1,1,1,1,1,1.)"));
-  Send({"{'consent_changed':{'id':'a','allowed':false}}"});
-  EXPECT_THAT(Of("u"), testing::AllOf(HasSubstr(R"("candidate":"v")"),
-                                      HasSubstr(R"("runner_up":"","groups)")));
-}
-
-TEST_F(Partners, NeedsTheCandidatesOwnRankingToAgree) {
-  std::vector<std::string> rival = {Pair("created", "v", "w")};
-  for (int i = 0; i < 20; ++i) {
-    for (const char* one : {"v", "w"}) rival.push_back(Pair("created", one, std::to_string(i)));
-  }
-  Driver fresh({.households = false});
-  fresh.Load(Friendships(kCouple), script()(rival));
-  EXPECT_THAT(fresh.Value(Topic::kPartners, "v"), HasSubstr(R"("candidate":"w")"));
-  EXPECT_THAT(fresh.Value(Topic::kPartners, "u"), HasSubstr("unsure"));
-}
-
-TEST(Engine, ReportsADeclaredCoupleAtRiskOnce) {
-  Driver driver({.households = false, .patterns = false, .publish_at_risk = true});
-  const auto on = [](int day) {
-    return fmt::format("{{'time':'{}','profile_created':{{'id':'clock'}}}}",
-                       FormatTime(Time(24h * day)));
-  };
-  driver.Load(
-      Friendships(kCouple),
-      driver.script()(
-          {on(1), "{'relationship_declared':{'id':'u','status':'married','partner':'v'}}"}));
-  driver.Send({on(31), Pair("removed", "u", "v")});
-  EXPECT_THAT(driver.Send({on(44)}), IsEmpty());
-  EXPECT_THAT(driver.Send({on(45)}), ElementsAre("u relationship_at_risk v>v graph"));
-  EXPECT_THAT(driver.Send({on(200), Pair("removed", "u", "a")}), IsEmpty());
-}
-
-TEST_F(Partners, ALossByRemovalWaitsAndIsThenAnnouncedOnce) {
-  EXPECT_THAT(Send({Pair("removed", "u", "v")}), IsEmpty());
-  EXPECT_THAT(Wait(29s), IsEmpty());
-  EXPECT_THAT(Of("u"), HasSubstr(R"("candidate":"v")"));
-  EXPECT_THAT(Wait(1s), UnorderedElementsAre("u partner_lost v> graph", "v partner_lost u> graph"));
-  EXPECT_THAT(Wait(60s), IsEmpty());
-  EXPECT_THAT(Send({Pair("created", "u", "v")}),
-              UnorderedElementsAre("u partner_found >v graph", "v partner_found >u graph"));
-}
-
-TEST_F(Partners, AnErasureDuringTheHoldIsNoBreakUp) {
-  Send({Pair("removed", "u", "v")});
-  EXPECT_THAT(Send({"{'profile_deleted':{'id':'v'}}"}), IsEmpty());
-  EXPECT_THAT(Everything(), Not(HasSubstr(R"("v")")));
-  EXPECT_THAT(Wait(60s), IsEmpty());
-}
-
-TEST_F(Partners, OptingOutIsSilentAndPromotesNobody) {
-  EXPECT_THAT(Send({"{'consent_changed':{'id':'v','allowed':false}}"}), IsEmpty());
-  EXPECT_EQ(Of("v"), "");
-  EXPECT_THAT(Of("u"), HasSubstr(R"("candidate":"","probability":0,"verdict":"unsure")"));
-  EXPECT_EQ(Value(Topic::kTies, R"(["u","v"])"), R"({"ego":"u","friend":"v","embeddedness":6})");
-  EXPECT_EQ(Value(Topic::kTies, R"(["u","a"])"),
-            R"({"ego":"u","friend":"a","embeddedness":1,"dispersion":0})");
-}
-
-TEST_F(Partners, AMinorIsWithheldUntilTheirBirthday) {
-  EXPECT_THAT(Send({"{'time':'2026-01-01T00:00:00Z','profile_created':{'id':'v','attributes':{'"
-                    "Birth Date':'2008-01-03'}}}"}),
-              IsEmpty());
-  EXPECT_EQ(Of("v"), "");
-  EXPECT_THAT(Of("u"), Not(HasSubstr(R"("v")")));
-  Send({"{'time':'2026-01-03T00:00:00Z','profile_created':{'id':'other'}}"});
-  EXPECT_THAT(Of("u"), HasSubstr(R"("candidate":"v")"));
-}
-
-TEST_F(Partners, ADeclarationOutranksAndBindsOnlyItsAuthor) {
-  EXPECT_THAT(Send({"{'relationship_declared':{'id':'u','status':'married','partner':'z'}}"}),
-              Contains("u relationship_declared v>z declared"));
-  EXPECT_EQ(Of("z"), "");
-  EXPECT_THAT(Send({"{'profile_deleted':{'id':'z'}}"}), IsEmpty());
-  EXPECT_THAT(Everything(), Not(HasSubstr(R"("z")")));
-}
-
-TEST_F(Partners, SingleStopsPredictionsBothWays) {
-  EXPECT_THAT(
-      Send({"{'relationship_declared':{'id':'u','status':'single'}}"}),
-      UnorderedElementsAre("u relationship_declared v> declared", "v partner_lost u> declared"));
-}
 
 TEST(Engine, WithOptInSaysNothingUntilConsent) {
   Driver driver({.opt_in = true});
@@ -320,10 +151,11 @@ TEST(Engine, DayByDayEndsWhereOneBatchDoes) {
     const EngineOptions options{.spectrum = false, .margin = 0};
     Replay daily(options, {.every = 24h}, kTownStart);
     EventLog log;
-    SimulateTown({.people = 400, .days = 200, .seed = seed}, [&](const Event& event) {
-      daily.Apply(event);
-      log.Add(event);
-    });
+    SimulateTown({.people = 400, .days = 200, .seed = seed, .declaring = 0},
+                 [&](const Event& event) {
+                   daily.Apply(event);
+                   log.Add(event);
+                 });
     daily.Finish();
     Replay batch(options, {}, kTownStart);
     for (auto event = log.end(); event != log.begin();) batch.Apply(*--event);

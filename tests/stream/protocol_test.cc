@@ -3,13 +3,16 @@
 #include <cstdlib>
 #include <list>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/log.h"
 #include "stream/codec/encoder.h"
 #include "stream/files/replay.h"
 #include "stream/service/replica.h"
+#include "study/town.h"
 #include "tests/support/memory_disk.h"
+#include "tests/support/models.h"
 #include "tests/support/witness.h"
 
 namespace kith {
@@ -26,10 +29,11 @@ class History {
  public:
   History(std::uint64_t seed, Flaw flaw) : dice_(seed), kafka_(dice_, flaw) {
     options_.engine = {.publish_ties = dice_.Chance(0.2),
-                       .publish_at_risk = dice_.Chance(0.3),
+                       .publish_at_risk = dice_.Chance(0.5),
                        .spectrum = false,
                        .margin = dice_.Pick(std::array{0.0, 0.1}),
                        .hold = 2s};
+    if (dice_.Chance(0.6)) options_.engine.models.partners = ModelThatTrustsShares();
     options_.engine.shard.count = dice_.Between(1, 3);
     options_.purge_interval = 3s;
     options_.profiles_per_commit = dice_.Pick(std::array{2, 5, 1000});
@@ -43,12 +47,54 @@ class History {
       if (dice_.Chance(0.04)) Meddle();
       KITH_RETURN_IF_ERROR(Tick());
     }
+    KITH_RETURN_IF_ERROR(Settle());
+    KITH_RETURN_IF_ERROR(CheckTheEnd());
+    return RestartInSilence();
+  }
+
+  // A town's people declare their partners, so that shard 0 learns one model after another.
+  absl::Status Learn() {
+    options_.engine = {.households = false, .patterns = false, .spectrum = false, .shard = {0, 2}};
+    options_.profiles_per_commit = 100;
+    kafka_.fault_rate = 0.01;
+    std::deque<std::string> declarations;
+    SimulateTown({.people = 250, .days = 0, .declaring = 0.8}, [&](const Event& event) {
+      if (event.kind == Event::Kind::kRelationshipDeclared) {
+        declarations.push_back(ToJson(ToMessage(event)));
+      } else if (event.is_about_pair()) {
+        kafka_.input[0].push_back(ToJson(ToMessage(event)));
+      }
+    });
+    kafka_.most_per_poll = 2'000;
+    for (; !declarations.empty(); declarations.pop_front()) {
+      kafka_.input[0].push_back(declarations.front());
+      if (dice_.Chance(0.04)) Meddle();
+      KITH_RETURN_IF_ERROR(Tick());
+    }
+    KITH_RETURN_IF_ERROR(Settle());
+    std::set<std::string> models;
+    for (const auto& [place, bytes] : witness_.live) {
+      v1::PartnerVerdict verdict;
+      verdict.ParseFromString(bytes);
+      models.insert(verdict.model());
+    }
+    if (models.size() != 1 || !models.begin()->starts_with("learned")) {
+      return Failure("the verdicts are of {}", fmt::join(models, " and "));
+    }
+    return RestartInSilence();
+  }
+
+  const Witness& witness() const { return witness_; }
+
+ private:
+  absl::Status Settle() {
     kafka_.fault_rate = 0;
     processes_.remove_if([&](const Process& process) { return process.stray; });
-    KITH_RETURN_IF_ERROR(ComeToRest());
-    KITH_RETURN_IF_ERROR(CheckTheEnd());
+    return ComeToRest();
+  }
 
-    // With nothing new to say, even replicas that have lost their disks must say nothing.
+  // With nothing new to say, even replicas that have lost their disks must say nothing.
+  absl::Status RestartInSilence() {
     processes_.clear();
     if (dice_.Chance(0.5)) disks_.clear();
     if (dice_.Chance(0.3)) options_.engine.shard.count = dice_.Between(1, 3);
@@ -59,9 +105,6 @@ class History {
                : Failure("a restart with no new input published something");
   }
 
-  const Witness& witness() const { return witness_; }
-
- private:
   struct Process {
     std::uint32_t index;
     bool stray = false;  // its successor has been started, but it has not noticed
@@ -282,6 +325,17 @@ TEST(Protocol, KeepsThePromiseThroughAnyCrash) {
     EXPECT_GT(histories_by_kind[kind], 10)
         << "too few histories have " << v1::Change::Kind_Name(kind);
   }
+}
+
+TEST(Protocol, AllShardsEndOnOneLearnedModelThroughAnyCrash) {
+  SetLogStyle(LogStyle::kSilent);
+  std::size_t models = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    History history(seed, Flaw::kNone);
+    ASSERT_EQ(history.Learn(), absl::OkStatus()) << "seed " << seed;
+    models += history.witness().models;
+  }
+  EXPECT_GT(models, 12);
 }
 
 TEST(Protocol, FailsWithoutTheFenceOrTheReadBack) {

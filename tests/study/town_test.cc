@@ -44,6 +44,10 @@ TEST(Town, IsBelievable) {
     parted += couple.until ? 1 : 0;
     EXPECT_FALSE(state.facts().IsMinor(state.names().Find(couple.a)));
   }
+  std::array<int, v1::RelationshipStatus_ARRAYSIZE> words{};
+  for (ProfileId id = 0; id < 1500; ++id) ++words[state.facts().profile(id).status];
+  EXPECT_NEAR(words[v1::unknown], 1230, 50);
+  EXPECT_GT(std::min({words[v1::single], words[v1::in_relationship], words[v1::married]}), 40);
   EXPECT_GT(formed, 30);
   EXPECT_GT(parted, 30);
 }

@@ -1,9 +1,11 @@
-#include "study/partner/training.h"
+#include "infer/partner/training.h"
 
 #include <gmock/gmock.h>
 
 #include "infer/learning/choices.h"
+#include "infer/learning/scoring.h"
 #include "stream/files/replay.h"
+#include "study/dice.h"
 #include "study/partner/outcomes.h"
 #include "study/town_truth.h"
 #include "tests/support/model.h"
@@ -32,6 +34,26 @@ TEST(Regression, GivesThePublishedValuesOnHome) {
   const double log_odds = weights[0] + weights[1] * pairs.rows[1] + weights[2] * pairs.rows[2];
   EXPECT_NEAR(1 / (1 + std::exp(-log_odds)), 0.636787, 1e-5);
   EXPECT_NEAR(weights[3], 0, 1e-9);
+}
+
+// Yeses lie around 1 and noes around -1, so the true log odds are twice the input, plus the
+// prior's.
+TEST(Regression, NeedsNoLabelledNoesAndNoEvenLabelling) {
+  for (const double noes_told : {0.0, 0.05, 0.5}) {
+    Dice dice(1);
+    PartlyLabelled examples{.width = 2,
+                            .unknown_share = 0.3 * 0.8 / (0.3 * 0.8 + 0.7 * (1 - noes_told))};
+    for (int i = 0; i < 40'000; ++i) {
+      const bool yes = dice.Chance(0.3);
+      const auto input = static_cast<float>(std::log(dice.LogNormal(1)) + (yes ? 1 : -1));
+      const bool told = dice.Chance(yes ? 0.2 : noes_told);
+      examples.Add(std::array{1.0F, input},
+                   !told ? Label::kUnknown : (yes ? Label::kYes : Label::kNo));
+    }
+    const std::vector<double> weights = FitLogistic(examples, 0.3, 1);
+    EXPECT_NEAR(weights[0], LogOdds(0.3), 0.15) << noes_told;
+    EXPECT_NEAR(weights[1], 2, 0.2) << noes_told;
+  }
 }
 
 TEST(Outcomes, EqualScoresShareTheCredit) {
@@ -68,9 +90,9 @@ TEST(Labels, UndeclaredIsUnknownAndNotSingle) {
 }
 
 struct Sample {
-  explicit Sample(std::uint64_t seed) {
-    labels = Labels::Of(Declarations(
-        SimulateTown({.people = 700, .days = 100, .seed = seed}, [&](const Event& event) {
+  explicit Sample(std::uint64_t seed, std::uint32_t people = 700) {
+    labels = Labels::Of(Declarations(SimulateTown(
+        {.people = people, .days = 100, .seed = seed, .declaring = 0}, [&](const Event& event) {
           state.Apply(event);
           events.Add(event);
         })));
@@ -90,19 +112,87 @@ TEST(Training, EachRankerBeatsTheBestMeasureOnAnotherTown) {
   const double parametric =
       PrecisionAtOne(TryMeasure(unseen.state, unseen.egos, Measure::kParametric)).mean;
   for (const Ranker ranker : kRankers) {
-    const auto model = PartnerModel::Parse(
-                           TrainPartnerModel(seen.state, seen.egos, ranker).value().model->ToText())
-                           .value();
+    const auto model =
+        PartnerModel::Parse(
+            TrainPartnerModel(SampleOf(seen.state, seen.egos), {ranker}).value().model->ToText())
+            .value();
     const Outcomes outcomes = TryModel(unseen.state, unseen.egos, model);
     EXPECT_GT(PrecisionAtOne(outcomes).mean, parametric);
-    EXPECT_TRUE(model->message().calibrated());
-    EXPECT_LT(CalibrationError(Calibration(outcomes)), 0.1);
+    EXPECT_TRUE(model->calibrated());
+    EXPECT_LT(CalibrationError(ScorecardOf(outcomes)).value(), 0.1);
     EXPECT_TRUE(WasFittedOn(*model, seen.egos));
     EXPECT_FALSE(WasFittedOn(*model, unseen.egos));
   }
 }
 
-// Both kinds of model, since they differ in what an event moves, and in what a shard must track.
+// A town in which each adult has declared by chance, and Kith has seen that.
+struct DeclaringTown : Sample {
+  DeclaringTown(double coupled_rate, double single_rate) : Sample(4, 3000) {
+    Dice dice(5);
+    for (const LabelledEgo& ego : egos) {
+      if (!dice.Chance(ego.single() ? single_rate : coupled_rate)) {
+        silent.push_back(ego);
+        continue;
+      }
+      state.Apply({.kind = Event::Kind::kRelationshipDeclared,
+                   .status = ego.spell->status,
+                   .stamp = {Time(), 1},
+                   .id = state.names()[ego.id],
+                   .other = ego.spell->partner});
+    }
+    Step(state);
+  }
+
+  std::shared_ptr<const PartnerModel> Learn(const PartnerModel* incumbent,
+                                            double share = 0.5) const {
+    return LearnPartnerModel(PartnerSample::Of(state), incumbent, share);
+  }
+
+  std::vector<LabelledEgo> silent;
+};
+
+TEST(Learning, IsCalibratedForTheUndeclaredHoweverShySinglePeopleAre) {
+  for (const auto& [coupled_rate, single_rate] : {std::pair(0.2, 0.2), {0.5, 0.1}}) {
+    DeclaringTown town(coupled_rate, single_rate);
+    const auto model = town.Learn(nullptr);
+    const double single =
+        static_cast<double>(std::ranges::count_if(town.silent, &LabelledEgo::single)) /
+        static_cast<double>(town.silent.size());
+    EXPECT_NEAR(model->message().predictor().calibration().partnered_share(), 1 - single, 0.07);
+    const v1::Scorecard scorecard = ScorecardOf(TryModel(town.state, town.silent, model));
+    EXPECT_LT(CalibrationError(scorecard).value(), 0.07);
+    // With shy single people there are fewer to learn from, and the top band is too sure.
+    EXPECT_GT(VerdictPrecision(scorecard).value(), coupled_rate == single_rate ? 0.9 : 0.8);
+  }
+}
+
+TEST(Learning, KeepsTheLastModelUnlessTheNewOneIsBetter) {
+  const DeclaringTown few(0.03, 0);
+  const DeclaringTown many(0.5, 0);
+  const auto first = few.Learn(nullptr);
+  EXPECT_EQ(first->message().assumed_share(), 0.5);
+  EXPECT_EQ(few.Learn(first.get()), nullptr);
+  const auto second = many.Learn(first.get());
+  ASSERT_NE(second, nullptr);
+  EXPECT_EQ(second->message().revision(), 2);
+  EXPECT_EQ(few.Learn(second.get()), nullptr);
+  EXPECT_EQ(many.Learn(second.get(), 0.3)->message().assumed_share(), 0.3);
+}
+
+TEST(Learning, DoesNotDependOnTheOrderOfEvents) {
+  EventLog log;
+  SimulateTown({.people = 700, .days = 30, .declaring = 0.4},
+               [&](const Event& event) { log.Add(event); });
+  State forwards({}, Time());
+  State backwards({}, Time());
+  ApplyAll(forwards, log);
+  for (auto event = log.end(); event != log.begin();) backwards.Apply(*--event);
+  Step(forwards);
+  Step(backwards);
+  EXPECT_EQ(LearnPartnerModel(PartnerSample::Of(forwards), nullptr, 0.5)->name(),
+            LearnPartnerModel(PartnerSample::Of(backwards), nullptr, 0.5)->name());
+}
+
 TEST(Training, ShardsStepByStepAgreeWithOneBatch) {
   Sample town(3);
   const auto verdicts = [](const Engine& engine,
@@ -112,13 +202,13 @@ TEST(Training, ShardsStepByStepAgreeWithOneBatch) {
       const auto& verdict = (*engine.partners())[id];
       if (verdict) {
         all[names[id]] = {verdict->named() == kNobody ? "" : names[verdict->named()],
-                          verdict->probability};
+                          verdict->probability.value_or(-1)};
       }
     }
   };
   for (const auto& model :
        {PartnerModel::Default(),
-        TrainPartnerModel(town.state, town.egos, Ranker::kSoftmax).value().model}) {
+        TrainPartnerModel(SampleOf(town.state, town.egos), {Ranker::kSoftmax}).value().model}) {
     EngineOptions options{.households = false, .spectrum = false, .models = {model}, .margin = 0};
     std::map<std::string, std::pair<std::string, double>> whole;
     std::map<std::string, std::pair<std::string, double>> sharded;

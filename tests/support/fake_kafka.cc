@@ -75,8 +75,8 @@ class FakeKafka::Connection final : public Broker {
     for (std::size_t partition = 0; most > 0 && partition < next_.size(); ++partition) {
       const auto& log = kafka_.input[partition];
       std::int64_t& next = next_[partition];
-      for (int count = kafka_.dice_.Between(0, 12); count > 0 && next < std::ssize(log);
-           --count, ++next) {
+      for (int count = kafka_.dice_.Between(0, kafka_.most_per_poll);
+           count > 0 && next < std::ssize(log); --count, ++next) {
         KITH_RETURN_IF_ERROR(visit({.partition = partition,
                                     .offset = next,
                                     .timestamp_ms = 4'000'000'000'000 + next,
@@ -89,6 +89,17 @@ class FakeKafka::Connection final : public Broker {
     return kafka_.Fault();
   }
 
+  // It takes a while to arrive.
+  std::optional<std::string> TakeModel() override {
+    std::optional<std::string> model;
+    for (; models_read_ < kafka_.committed.size() && kafka_.dice_.Chance(0.9); ++models_read_) {
+      for (const Record& record : kafka_.committed[models_read_]) {
+        if (record.topic == Topic::kModels) model = record.value;
+      }
+    }
+    return model;
+  }
+
   void ReportLag(const Offsets& /*offsets*/) override {}
 
  private:
@@ -96,6 +107,7 @@ class FakeKafka::Connection final : public Broker {
   std::uint32_t shard_;
   int epoch_ = -1;
   std::vector<std::int64_t> next_;
+  std::size_t models_read_ = 0;  // transactions
 };
 
 std::unique_ptr<Broker> FakeKafka::Connect(std::uint32_t shard) {

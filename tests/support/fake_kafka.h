@@ -33,6 +33,7 @@ class FakeKafka {
   std::vector<std::vector<Record>> committed;          // transactions, in order
   // The chance that a call fails. Half the failures are Cancelled, which stands for a crash.
   double fault_rate = 0;
+  int most_per_poll = 12;  // of each partition
 
  private:
   class Connection;

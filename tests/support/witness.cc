@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kith/v1/model.pb.h"
 #include "kith/v1/outputs.pb.h"
 #include "kith/v1/progress.pb.h"
 
@@ -13,6 +14,27 @@ Value As(const std::string& bytes) {
   Value value;
   value.ParseFromString(bytes);
   return value;
+}
+
+// Changes of the closest friend, and all the others, each lead from the old verdict to the new.
+bool Explains(std::span<const v1::Change> changes, Topic topic, const std::string& old_bytes,
+              const std::string& new_bytes) {
+  const auto subjects = [&](const std::string& bytes) {
+    const bool closest = topic == Topic::kPartners &&
+                         As<v1::PartnerVerdict>(bytes).verdict() == v1::PartnerVerdict::closest;
+    std::array<std::string, 2> both;
+    both[closest ? 1 : 0] = SubjectOf(topic, bytes);
+    return both;
+  };
+  std::array<std::string, 2> now = subjects(old_bytes);
+  for (const v1::Change& change : changes) {
+    const bool moved = change.before() != change.after() ||
+                       change.kind() == v1::Change::relationship_declared ||
+                       change.kind() == v1::Change::relationship_at_risk;
+    std::string& subject = now[change.kind() == v1::Change::closest_changed ? 1 : 0];
+    if (!moved || std::exchange(subject, change.after()) != change.before()) return false;
+  }
+  return now == subjects(new_bytes);
 }
 
 }  // namespace
@@ -40,6 +62,10 @@ absl::Status Witness::See(const std::vector<Record>& transaction) {
     if (record.topic == Topic::kChanges) {
       return Failure("a change of {} comes without its verdict", record.key);
     }
+    if (record.topic == Topic::kModels) {
+      if (As<v1::PartnerModel>(*record.value).revision() == ++models) continue;
+      return Failure("model {} has another revision", models);
+    }
     if (record.topic == Topic::kRejected) {
       const auto rejection = As<v1::Rejection>(*record.value);
       rejections.emplace(rejection.partition(), rejection.offset());
@@ -51,13 +77,15 @@ absl::Status Witness::See(const std::vector<Record>& transaction) {
         return Failure("a verdict on {} goes back to older input", record.key);
       }
     }
-    const bool announced = transaction[i + 1].topic == Topic::kChanges;
-    KITH_RETURN_IF_ERROR(SeeVerdict(record, announced ? &transaction[++i] : nullptr, news));
+    const std::size_t first = i + 1;
+    while (transaction[i + 1].topic == Topic::kChanges) ++i;
+    KITH_RETURN_IF_ERROR(
+        SeeVerdict(record, std::span(transaction).subspan(first, i + 1 - first), news));
   }
   return absl::OkStatus();
 }
 
-absl::Status Witness::SeeVerdict(const Record& record, const Record* next, bool news) {
+absl::Status Witness::SeeVerdict(const Record& record, std::span<const Record> said, bool news) {
   const auto& [topic, key, value] = record;
   const std::string old_bytes = live[{topic, key}];
   live[{topic, key}] = value.value_or("");
@@ -68,20 +96,18 @@ absl::Status Witness::SeeVerdict(const Record& record, const Record* next, bool 
   const std::string before = SubjectOf(topic, old_bytes);
   const std::string after = SubjectOf(topic, value.value_or(""));
 
-  if (next) {
-    ++changes;
-    const auto change = As<v1::Change>(*next->value);
-    const bool moved = before != after || change.kind() == v1::Change::relationship_declared ||
-                       change.kind() == v1::Change::relationship_at_risk;
-    kinds.insert(change.kind());
-    if (next->key == key && change.before() == before && change.after() == after && moved) {
+  if (!said.empty()) {
+    std::vector<v1::Change> told;
+    for (const Record& change : said)
+      kinds.insert(told.emplace_back(As<v1::Change>(*change.value)).kind());
+    changes += told.size();
+    if (said.back().key == key && Explains(told, topic, old_bytes, value.value_or("")))
       return absl::OkStatus();
-    }
-    return Failure("{} went from '{}' to '{}', and its change says {}", key, before, after,
-                   change.ShortDebugString());
+    return Failure("{} went from '{}' to '{}', and its last change says {}", key, before, after,
+                   told.back().ShortDebugString());
   }
   if (!news || before == after || topic == Topic::kTies || withheld.contains(key) ||
-      withheld.contains(before)) {
+      withheld.contains(before) || (before.empty() && withheld.contains(after))) {
     return absl::OkStatus();
   }
   if (topic == Topic::kPatterns && before.empty()) return absl::OkStatus();

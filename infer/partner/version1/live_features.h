@@ -9,7 +9,7 @@
 
 #include "state/state.h"
 
-namespace kith {
+namespace kith::version1 {
 
 class LiveFeatures {
  public:
@@ -134,4 +134,4 @@ class LiveFeatures {
   std::vector<std::pair<Slot, ContactRow>> contacts_;
 };
 
-}  // namespace kith
+}  // namespace kith::version1

@@ -1,11 +1,11 @@
-#include "infer/partner/live_features.h"
+#include "infer/partner/version1/live_features.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "infer/partner/measures.h"
 
-namespace kith {
+namespace kith::version1 {
 namespace {
 
 constexpr std::uint32_t kTabledCounts = 2048;
@@ -140,4 +140,4 @@ LiveFeatures::EgoRow LiveFeatures::OfEgo(Slot best) const {
       std::min(all_interactions_, 1.0F)};
 }
 
-}  // namespace kith
+}  // namespace kith::version1
