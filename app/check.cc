@@ -53,10 +53,14 @@ class CheckCommand final : public Command {
     KITH_ASSIGN_OR_RETURN(std::vector<Mapping> mappings, input_.mappings.ForTopic(topic));
     KITH_ASSIGN_OR_RETURN(const auto reader, RecordReader::Create(std::move(mappings)));
     sample.Begin("a topic of " + reader->Describe(), "");
+    const bool compacted = IsCompactedTopic(kafka_, topic);
     const absl::Status status = TailTopic(kafka_, topic, true, [&](const Fetched& record) {
       if (record.at_end) return absl::OkStatus();
       sample.SetUnit(fmt::format("partition {}, offset", record.partition));
-      Reading& reading = ReadRecord(*reader, record);
+      Reading& reading =
+          ReadRecord(*reader, record, TimestampOf(record, input_.today).value_or(input_.today));
+      if (!reading.remark.empty()) sample.Remark(record.offset, reading.remark);
+      if (compacted) RefusePartial(reading);
       return sample.Take(record.offset, reading.events, reading.fault);
     });
     if (!status.ok() && !absl::IsCancelled(status)) return status;

@@ -36,6 +36,7 @@ std::vector<std::string> FactsAbout(const Facts& facts, ProfileId id) {
   add(kProfileCreated, own.attributes_stamp, id, kNobody,
       {.attributes = attributes, .created_at = own.created_at});
   add(kConsentChanged, own.consent_stamp, id, kNobody, {.allowed = own.consents});
+  add(kActivityChanged, own.activity_stamp, id, kNobody, {.allowed = !own.inactive});
   add(kHouseholdDeclared, own.household_stamp, id, kNobody, {.label = own.household});
   for (ProfileId author = 0; author < names.size(); ++author) {
     const Profile& theirs = facts.profile(author);

@@ -58,9 +58,11 @@ Flag& DeclareFileOptions(Flags& flags, EventFiles& input) {
         .Repeated();
   };
   files("files", FileRole::kGraph,
-        "JSON lines of events, or tables of friendships (a,b[,time][,op]) or profiles (id,...); "
+        "JSON lines of events, or tables of friendships (a,b[,time][,op][,weight]) or profiles "
+        "(id,...); "
         "plain, gzipped, or - for standard input");
-  files("--interactions", FileRole::kInteractions, "A table of interactions: a,b,time[,kind]");
+  files("--interactions", FileRole::kInteractions,
+        "A table of interactions: a,b,time[,kind][,weight]");
   files("--couples", FileRole::kCouples, "A table of known couples: a,b");
   files("--households", FileRole::kHouseholds, "A table of known households: id,household");
   DeclareColumns(flags, input.mappings);

@@ -16,7 +16,7 @@ class SendCommand final : public Command {
   absl::Status Run() override {
     EventLog events;  // all are read first, so that a bad line sends nothing
     KITH_RETURN_IF_ERROR(ReadEvents(input_, [&](const Event& event) { events.Add(event); }));
-    return SendEvents(kafka_, topic_, events);
+    return SendEvents(kafka_, topic_, std::move(events));
   }
 
  private:

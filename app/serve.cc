@@ -36,7 +36,7 @@ absl::Status ParseShard(const std::string& text, Shard& shard) {
 class ServeCommand final : public Command {
  public:
   void Declare(Flags& flags) override {
-    options_.engine.hold = 30s;
+    options_.engine.hold = kDefaultHold;
     DeclareKafka(flags, kafka_);
     flags.Text("--state", "DIR", state_, "The folder that keeps this replica's facts").Required();
     DeclareInputTopics(flags, topics_.inputs);
@@ -50,7 +50,8 @@ class ServeCommand final : public Command {
     flags.Switch("--publish-ties", options_.engine.publish_ties, "Also publish each tie's counts");
     DeclareEngine(flags, options_.engine, model_);
     flags.Span("--hold", options_.engine.hold,
-               "How long a loss caused by removals waits for an erasure");
+               "How long a loss waits for an erasure, a new id for its profile, and a deleted row "
+               "for its return");
     flags.Moment("--changes-after", options_.changes_after,
                  "Publish no change up to this event time, as over a backfill");
     flags.Span("--commit-interval", options_.commit_interval,
@@ -61,6 +62,8 @@ class ServeCommand final : public Command {
                  "Start on an input whose beginning has expired");
     flags.Switch("--accept-new-columns", options_.input.accept_new_columns,
                  "Keep the facts that were read under other --columns");
+    flags.Switch("--accept-old-state", options_.input.accept_old_state,
+                 "Start from a state that may have missed a compacted input's tombstones");
     http_.Declare(flags,
                   "Serve the API, the dashboard, metrics and probes here, such as 127.0.0.1:8080");
     flags.Choice("--log-format", log_style_,
@@ -78,6 +81,7 @@ class ServeCommand final : public Command {
     SetLogStyle(log_style_);
     kafka_.stop = &stop;
     topics_.json = options_.json;
+    options_.input.hold = options_.engine.hold;
     topics_.shard = options_.engine.shard.index;
     options_.engine.ties = false;  // only `run` reads them from the state
     ModelFolder models(model_);

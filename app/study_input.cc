@@ -6,6 +6,7 @@
 #include "app/input_flags.h"
 #include "base/log.h"
 #include "state/fact_store.h"
+#include "stream/codec/row_deletions.h"
 #include "stream/kafka/kafka.h"
 #include "stream/service/feed.h"
 
@@ -87,20 +88,26 @@ absl::StatusOr<Labels> StudyInput::Read(State& state, EventLog* history) const {
 absl::Status StudyInput::ReadTopics(Labels::Visit visit) const {
   std::uint64_t records = 0;
   std::uint64_t bad = 0;
+  RowDeletions deletions(files_.today);
   for (const std::string& topic : topics_) {
     KITH_ASSIGN_OR_RETURN(std::vector<Mapping> mappings, topic_mappings_.ForTopic(topic));
     KITH_ASSIGN_OR_RETURN(const auto reader, RecordReader::Create(std::move(mappings)));
+    const std::uint64_t table = topic_mappings_.Fingerprint(topic);
+    std::map<std::size_t, v1::SnapshotLog> logs;  // by partition
     KITH_RETURN_IF_ERROR(TailTopic(kafka_, topic, true, [&](const Fetched& record) {
       if (record.at_end) return absl::OkStatus();
-      Reading& reading = ReadRecord(*reader, record);
+      Reading& reading =
+          ReadRecord(*reader, record, TimestampOf(record, files_.today).value_or(files_.today));
       bad += reading.fault.ok() ? 0 : 1;
-      PlaceEvents({topic, static_cast<std::int32_t>(record.partition)}, record, reading);
-      std::ranges::for_each(reading.events, visit);
+      PlaceEvents(Origin::Of(topic, static_cast<std::int32_t>(record.partition)), record, reading,
+                  logs[record.partition]);
+      for (Event& event : reading.events) deletions.Take(event, table, visit);
       if (++records % kRecordsPerProgress == 0)
         ShowProgress(fmt::format("reading: {} records", records));
       return absl::OkStatus();
     }));
   }
+  deletions.Finish(visit);
   if (bad > 0) Warn("passed over {} bad records; `kith check` says why", bad);
   return absl::OkStatus();
 }

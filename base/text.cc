@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -33,6 +34,22 @@ std::string Folded(std::string_view text) {
   }
   absl::RemoveExtraAsciiWhitespace(&folded);
   return folded;
+}
+
+bool MeansUnknown(std::string_view text) {
+  // Na, Nan, Nat and Null are also names, so those count only as programs spell them.
+  static constexpr std::array<std::string_view, 6> kAsTyped = {"NA",  "NaN",  "nan",
+                                                               "NaT", "NULL", "null"};
+  static constexpr std::array<std::string_view, 11> kInAnyCase = {
+      "unknown", "n/a",     "none",    "<na>",   "\\n",  "#n/a",
+      "#ref!",   "#value!", "#div/0!", "#name?", "#num!"};
+  text = Trimmed(text);
+  if (!text.empty() && absl::ascii_isdigit(text.front())) return false;
+  return text.find_first_not_of("-?. ") == std::string_view::npos ||
+         std::ranges::count(kAsTyped, text) > 0 ||
+         std::ranges::any_of(kInAnyCase, [&](std::string_view word) {
+           return std::ranges::equal(text, word, {}, absl::ascii_tolower);
+         });
 }
 
 std::string WithoutAccents(std::string_view text) {

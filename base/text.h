@@ -15,6 +15,9 @@ std::string_view Trimmed(std::string_view text);
 // stray spaces. `text` must be valid UTF-8.
 std::string Folded(std::string_view text);
 
+// Whether it is empty, or one of the placeholders that people and programs write for no value.
+bool MeansUnknown(std::string_view text);
+
 // "Müller" becomes "Muller". Text that is not UTF-8 stays as it is.
 std::string WithoutAccents(std::string_view text);
 

@@ -15,6 +15,8 @@ namespace chrono = std::chrono;
 
 constexpr chrono::sys_seconds kFirst = chrono::floor<chrono::seconds>(kEarliestTime);
 constexpr chrono::sys_seconds kPastLast = chrono::sys_days(chrono::year(2201) / 1 / 1);
+constexpr const char* kTooEarly = "the time is before the year 1900";
+constexpr const char* kTooLate = "the time is after the year 2200";
 constexpr int kMaxDays = 36'500;
 
 constexpr std::array<std::string_view, 12> kMonths = {
@@ -192,9 +194,21 @@ class TimeScanner {
 
 absl::StatusOr<Time> TimeFromUnix(std::int64_t seconds, std::int64_t nanoseconds) {
   const chrono::sys_seconds whole{chrono::seconds(seconds)};
-  if (whole < kFirst) return BadInput("the time is before the year 1900");
-  if (whole >= kPastLast) return BadInput("the time is after the year 2200");
+  if (whole < kFirst) return BadInput("{}", kTooEarly);
+  if (whole >= kPastLast) return BadInput("{}", kTooLate);
   return whole + Duration(nanoseconds);
+}
+
+bool IsBeyondRange(const absl::Status& status) {
+  return status.message() == kTooEarly || status.message() == kTooLate;
+}
+
+absl::StatusOr<Time> TimeFromCount(std::int64_t count) {
+  const auto within = [&](std::int64_t bound) { return -bound < count && count < bound; };
+  if (within(100'000)) return TimeFromUnix(count * 86'400);
+  std::int64_t per_second = 1;
+  while (per_second < 1'000'000'000 && !within(100'000'000'000 * per_second)) per_second *= 1'000;
+  return TimeFromUnix(count / per_second, count % per_second * (1'000'000'000 / per_second));
 }
 
 absl::StatusOr<Time> ParseTime(std::string_view text, DateOrder order) {

@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace kith;
   constexpr std::array kColumns = {
       "", "a=x,b=y,time=t,op=o,deleted=d,words.skip=s", "a=x,b=y.z,kind=k,time=t",
-      "id=x,created_at=t,attributes=n.m,birth_date=d,opt_out=c,status=s,partner=y,household=h"};
+      "id=x,created_at=t,attributes=n.m,birth_date=d,opt_out=c,inactive=i,deleted=e,keyed_by_id="
+      "true,status=s,partner=y,household=h"};
   if (size == 0) return 0;
   Mappings mappings;
   Require(mappings.Add(kColumns[data[0] & 3]).ok());
@@ -26,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     RecordReader::Bytes value = line.substr(tab + 1);
     if (tab != std::string::npos) key = line.substr(0, tab);
     if (key && value->empty()) value.reset();
-    for (const Event& event : reader->Read(key, value).events) RequireSendable(event);
+    for (const Event& event : reader->Read(key, value, Time(std::chrono::years(56))).events)
+      RequireSendable(event);
   }
   return 0;
 }

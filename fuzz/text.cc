@@ -13,7 +13,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Require(ParseTime(FormatTime(*time)) == time);
   }
   ParseDuration(text);
-  StatedAge::Of({{"age", text}, {"birth_date", text}}).At(Time());
+  if (IsUtf8(text)) {
+    StatedAge age;
+    for (const char* name : {"age", "birth_year", "birth_date", text.c_str()})
+      age.Add(name, text, Time());
+    age.At(Time());
+  }
 
   if (Mappings mappings; mappings.Add(text).ok()) {
     if (auto built = mappings.ForFile("a.csv"); built.ok()) {

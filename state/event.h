@@ -1,27 +1,18 @@
 // An event, decoded and checked, as the engine takes it.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 
-#include "base/time.h"
+#include "state/stamp.h"
 
 namespace kith {
 
 namespace v1 {
 enum RelationshipStatus : int;  // defined in events.pb.h, a heavy header
 }
-
-// Of two events about one fact, the one with the greater stamp wins.
-struct Stamp {
-  Time time = Time::min();     // the event's own time, or one that stands in for it
-  std::uint64_t position = 0;  // where it was read; above 0 for every event
-
-  auto operator<=>(const Stamp&) const = default;
-};
 
 struct AttributeView {
   std::string_view name, value;
@@ -30,6 +21,15 @@ struct AttributeView {
 // An attribute with this value keeps the one it had. Debezium sends it for a large column that an
 // update left alone.
 inline constexpr std::string_view kUnchangedValue = "__debezium_unavailable_value";
+
+// What happened to the row of a profile, where an event comes from one.
+enum class RowOp : std::uint8_t {
+  kNone,
+  kUpdate,
+  kInsert,  // or it may be one
+  kDelete,
+  kDeleteKey,  // a tombstone, of a row that may live on under another key
+};
 
 // What two profiles are known not to be.
 struct Correction {
@@ -50,12 +50,13 @@ struct Event {
     kConsentChanged,
     kProfileDeleted,
     kPairCorrected,
+    kActivityChanged,
   };
-  static constexpr std::size_t kKinds = static_cast<std::size_t>(Kind::kPairCorrected) + 1;
+  static constexpr std::size_t kKinds = static_cast<std::size_t>(Kind::kActivityChanged) + 1;
 
   Kind kind{};
   bool timed = false;          // stamp.time is the event's own, so it is evidence
-  bool allowed = false;        // kConsentChanged
+  bool allowed = false;        // kConsentChanged and kActivityChanged
   bool from_snapshot = false;  // it repeats what a database holds, and is not news
   v1::RelationshipStatus status{};
   Stamp stamp{};
@@ -66,10 +67,23 @@ struct Event {
   std::optional<Time> created_at{};
   std::optional<std::uint32_t> weight{};  // of a friendship or an interaction
   Correction correction{};
-  // Above 0 for a tombstone: the first position of its partition. Having no time of its own, it
-  // undoes what was read between there and itself, as of that fact's time.
-  std::uint64_t undoes_from = 0;
+  RowOp row = RowOp::kNone;
+  bool merges = false;      // it leaves alone the attributes that it lacks, or any known consent
+  bool lists_age = false;   // its mapping has an age, so one that it lacks is unknown
+  bool restores = false;    // an update that may undo a deletion, as an insert would
+  bool may_repeat = false;  // an interaction from a later snapshot
+  bool scheduled = false;   // `due` had not come when it was written
+  std::uint32_t key = 0;    // a hash of its record's key, on a compacted topic
+  // Set for a tombstone. Having no time of its own, it undoes what was read from its partition.
+  std::optional<Origin> tombstone{};
+  Time due = Time::min();  // the date that a row gives for its own end
 
+  // The stamp with which it replaces a fact, if it does.
+  std::optional<Stamp> Over(Stamp known) const {
+    if (!tombstone) return stamp.Follows(known) ? std::optional(stamp) : std::nullopt;
+    return tombstone->IsPartitionOf(known.position) ? std::optional(known.JustAfter())
+                                                    : std::nullopt;
+  }
   bool is_about_pair() const {
     return kind == Kind::kFriendshipCreated || kind == Kind::kFriendshipRemoved ||
            kind == Kind::kInteraction || kind == Kind::kPairCorrected;

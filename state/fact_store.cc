@@ -4,14 +4,16 @@
 #include <bit>
 #include <cstring>
 
+#include "base/log.h"
 #include "base/sort.h"
+#include "state/stored_profile.h"
 
 namespace kith {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr char kHeader = 'a', kCorrection = 'c', kErased = 'e', kFriendship = 'f',
+constexpr char kHeader = 'a', kCorrection = 'c', kEnd = 'd', kErased = 'e', kFriendship = 'f',
                kInteraction = 'i', kProfile = 'p', kLifetimeCount = 't';
 constexpr char kWeightFollows = '\xff';  // which no UTF-8 holds
 
@@ -25,7 +27,7 @@ class Packed {
   std::string_view view() const { return {bytes_.data(), size_}; }
 
  private:
-  std::array<char, 32> bytes_{};
+  std::array<char, 40> bytes_{};
   std::size_t size_ = 0;
 };
 
@@ -42,57 +44,6 @@ bool Unpack(std::string_view& bytes, Fields&... fields) {
 // To and from big-endian.
 std::uint64_t Swapped(std::uint64_t number) { return __builtin_bswap64(number); }
 std::uint32_t Swapped(std::uint32_t number) { return __builtin_bswap32(number); }
-
-std::int64_t Nanos(Time time) { return time.time_since_epoch().count(); }
-Time FromNanos(std::int64_t nanos) { return Time(Duration(nanos)); }
-
-void Encode(Stamp stamp, v1::StoredProfile::Stamp* stored) {
-  stored->set_time(Nanos(stamp.time));
-  stored->set_position(stamp.position);
-}
-
-Stamp Decode(const v1::StoredProfile::Stamp& stored) {
-  return {FromNanos(stored.time()), stored.position()};
-}
-
-std::string Encode(const std::string& name, const Profile* profile) {
-  v1::StoredProfile stored;
-  stored.set_id(name);
-  if (!profile) return stored.SerializeAsString();
-  if (profile->created_at) stored.set_created_at(Nanos(*profile->created_at));
-  Encode(profile->attributes_stamp, stored.mutable_attributes_stamp());
-  for (const Attribute& attribute : profile->attributes) {
-    auto* added = stored.add_attributes();
-    added->set_name(attribute.name);
-    added->set_value(attribute.value);
-  }
-  Encode(profile->consent_stamp, stored.mutable_consent_stamp());
-  stored.set_consents(profile->consents);
-  Encode(profile->relationship_stamp, stored.mutable_relationship_stamp());
-  stored.set_status(profile->status);
-  stored.set_partner(profile->partner);
-  Encode(profile->household_stamp, stored.mutable_household_stamp());
-  stored.set_household(profile->household);
-  return stored.SerializeAsString();
-}
-
-Profile Decode(const v1::StoredProfile& stored) {
-  Profile profile;
-  if (stored.has_created_at()) profile.created_at = FromNanos(stored.created_at());
-  profile.attributes_stamp = Decode(stored.attributes_stamp());
-  for (const auto& attribute : stored.attributes()) {
-    profile.attributes.push_back({attribute.name(), attribute.value()});
-  }
-  profile.age = StatedAge::Of(profile.attributes);
-  profile.consent_stamp = Decode(stored.consent_stamp());
-  profile.consents = stored.consents();
-  profile.relationship_stamp = Decode(stored.relationship_stamp());
-  profile.status = stored.status();
-  profile.partner = stored.partner();
-  profile.household_stamp = Decode(stored.household_stamp());
-  profile.household = stored.household();
-  return profile;
-}
 
 std::string Encode(const Interaction& interaction) {
   std::string value(Packed(interaction.from, interaction.to).view());
@@ -111,6 +62,9 @@ bool Decode(std::string_view value, Interaction& interaction) {
 
 Packed Encode(const FriendshipFact& fact) {
   return Packed(fact.time, 2 * fact.stamp().position + (fact.present ? 1 : 0));
+}
+Packed KeyOf(const ScheduledEnd& end) {
+  return Packed(kEnd, end.due, end.stamp, end.id, end.other, end.kind, end.allowed);
 }
 Packed Encode(const CorrectionFact& fact) { return Packed(fact.stamp, fact.correction); }
 Packed Encode(const LifetimeCount& lifetime) {
@@ -163,12 +117,65 @@ absl::StatusOr<v1::StoreHeader> FactStore::Load() {
       facts_.Count(interaction, stamp.time);
     }
   }
-  for (ProfileId id = 0; id < facts_.names_.size(); ++id) {
-    if (!facts_.names_.Exists(id)) facts_.interactions_.Hide(id, facts_.changes_.contacts);
-  }
   if (header.has_now()) facts_.latest_ = FromNanos(header.now());
+  if (std::max(newest_, facts_.now()) > facts_.today_ + kMaxClockLead) RepairClock();
+  for (ProfileId id = 0; id < facts_.names_.size(); ++id) IndexProfile(id);
+  facts_.next_sweep_ = facts_.now() + std::chrono::hours(1);
   purge_due_ = header.purge_due();
+  if (header.version() > 0) facts_.Flush();
   return header;
+}
+
+void FactStore::IndexProfile(ProfileId id) {
+  const Profile& profile = facts_.profile(id);
+  for (const RowHistory& rows : profile.rows) {
+    for (const RowHistory::Deletion& deletion : rows.deletions)
+      facts_.deletions_.emplace(deletion.time, id);
+  }
+  if (facts_.names_.Exists(id) && !profile.erased_at) return;
+  facts_.interactions_.Hide(id, facts_.changes_.contacts);
+  if (!profile.erased_at) return;
+  facts_.unswept_.insert(id);
+  if (!facts_.names_.Exists(id)) return;
+  // What it had before its erasure may not have been swept yet.
+  facts_.returned_[id] = *profile.erased_at;
+  facts_.returning_.Insert(id);
+}
+
+// A fact from the future would outrank all that follow, and age everyone. Such facts become as new
+// as the newest of the others.
+void FactStore::RepairClock() {
+  const Time limit = facts_.today_ + kMaxClockLead;
+  const auto visit = [&](auto see) {
+    for (auto& [pair, fact] : facts_.friendships_) {
+      if (see(fact.time)) journal_.friendships.push_back(pair);
+    }
+    for (ProfileId id = 0; id < facts_.profiles_.size(); ++id) {
+      Profile* const profile = facts_.profiles_[id].get();
+      if (!profile) continue;
+      for (Stamp* stamp :
+           {&profile->attributes_stamp, &profile->replaced_stamp, &profile->age_replaced_stamp,
+            &profile->consent_stamp, &profile->relationship_stamp, &profile->household_stamp}) {
+        if (see(stamp->time)) journal_.profiles.Insert(id);
+      }
+    }
+  };
+  facts_.interactions_.DropIf([&](Stamp stamp, const Interaction&) { return stamp.time > limit; },
+                              facts_.changes_.contacts,
+                              [&](Stamp stamp) { facts_.ForgetInteraction(stamp); });
+  const Interactions::Log& log = facts_.interactions_.log();
+  Time newest = log.empty() ? kEarliestTime : log.rbegin()->first.time;
+  visit([&](Time time) {
+    if (time <= limit) newest = std::max(newest, time);
+    return false;
+  });
+  visit([&](Time& time) { return time > limit && (time = newest, true); });
+  if (facts_.latest_ > limit)
+    facts_.latest_ = newest > kEarliestTime ? std::optional(newest) : std::nullopt;
+  Warn(
+      "the state folder held times in the future, which now count as {}. An empty folder has all "
+      "the input read again, without those",
+      FormatTime(newest));
 }
 
 absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
@@ -193,14 +200,19 @@ absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
   std::uint64_t position = 0;
   ProfileId id = 0;
   CorrectionFact correction;
+  ScheduledEnd end{};
   Interaction interaction{};
   LifetimeCount lifetime;
   if (kind == kErased && Unpack(key, hash)) {
-    facts_.names_.RestoreErased(hash);
+    facts_.names_.RestoreBar(hash, Unpack(value, id) ? id : kNobody);
+  } else if (kind == kEnd &&
+             Unpack(key, end.due, end.stamp, end.id, end.other, end.kind, end.allowed)) {
+    facts_.ends_.insert(end);
   } else if (kind == kFriendship && Unpack(key, pair) && Unpack(value, time, position)) {
     const Stamp stamp{FromNanos(static_cast<std::int64_t>(time)), position / 2};
     const bool present = position % 2 == 1;
     pair = Swapped(pair);
+    newest_ = std::max(newest_, stamp.time);
     if (facts_.friendships_.empty()) facts_.friendships_.reserve(header.friendships());
     facts_.friendships_.try_emplace(pair, stamp, present);
     if (present) facts_.changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), 1});
@@ -230,14 +242,18 @@ bool FactStore::LoadProfile(ProfileId id, std::string_view value) {
   facts_.changes_.profiles.Insert(id);
   if (stored.has_attributes_stamp()) {
     facts_.profiles_.resize(id + 1);
-    facts_.profiles_[id] = std::make_unique<Profile>(Decode(stored));
-    facts_.has_birth_dates_ |= facts_.profiles_[id]->age.born.has_value();
+    const Profile& profile =
+        *(facts_.profiles_[id] = std::make_unique<Profile>(FromStored(stored, facts_.today_)));
+    facts_.has_birth_dates_ |= profile.age.born.has_value();
+    newest_ = std::max({newest_, profile.attributes_stamp.time, profile.consent_stamp.time,
+                        profile.relationship_stamp.time, profile.household_stamp.time});
   }
   return true;
 }
 
 absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
-  facts_.Flush();
+  facts_.FlushFriendships();
+  facts_.ExpireInteractions();
   purge_due_ = purge_due();
   header.set_version(kStoreVersion);
   if (facts_.latest_) header.set_now(Nanos(*facts_.latest_));
@@ -250,7 +266,14 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
 
   const auto fill = [&](Disk::Put put) {
     put(Packed(kHeader).view(), header.SerializeAsString());
-    for (const ErasureHash& hash : journal_.erasures) put(Packed(kErased, hash).view(), "");
+    for (const ErasureHash& hash : journal_.erasures) {
+      const std::optional<ProfileId> bar = facts_.names_.BarOf(hash);
+      const Packed number = bar == kNobody ? Packed() : Packed(bar.value_or(0));
+      put(Packed(kErased, hash).view(), bar ? std::optional(number.view()) : std::nullopt);
+    }
+    for (const ScheduledEnd& end : journal_.ends) {
+      put(KeyOf(end).view(), facts_.ends_.contains(end) ? std::optional("") : std::nullopt);
+    }
     PutPairs(kCorrection, journal_.corrections, facts_.corrections_, put);
     PutPairs(kFriendship, journal_.friendships, facts_.friendships_, put);
     for (const auto& [stamp, interaction] : journal_.interactions) {
@@ -264,7 +287,8 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
     }
     for (const ProfileId id : journal_.profiles) {
       const Profile* profile = id < facts_.profiles_.size() ? facts_.profiles_[id].get() : nullptr;
-      put(Packed(kProfile, Swapped(id)).view(), Encode(facts_.names_[id], profile));
+      put(Packed(kProfile, Swapped(id)).view(),
+          ToStored(facts_.names_[id], profile).SerializeAsString());
     }
     PutPairs(kLifetimeCount, journal_.lifetime_counts, facts_.interactions_.lifetime_counts(), put);
   };
@@ -274,7 +298,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
 }
 
 absl::Status FactStore::Purge(const v1::StoreHeader& header) {
-  facts_.Flush();
+  facts_.FlushFriendships();
   facts_.SweepErased();
   KITH_RETURN_IF_ERROR(Save(header, true));
   KITH_RETURN_IF_ERROR(disk_.Purge(kProfile));

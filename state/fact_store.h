@@ -3,13 +3,14 @@
 // Format 2. Numbers in keys are big-endian, and those in values little-endian.
 //   'a'                          the StoreHeader
 //   'c' profile, profile         a correction: time, position, not partners, not housemates
-//   'e' hash                     an erased id
+//   'd' ...                      a ScheduledEnd, field by field as in a value
+//   'e' hash                     a barred id: its profile, unless it is barred for good
 //   'f' profile, profile         a friendship: time, then twice the position plus one if present
 //   'i' time, position           an interaction: from, to, kind, and 0xff and its weight unless 1
 //   'p' profile                  a StoredProfile
 //   't' profile, profile         a LifetimeCount: interactions, the first's time, weight, and its
 //   time
-// Format 1 has no 'c' and no 't'.
+// Format 1 has no 'c', 'd' or 't', and bars every id for good.
 // Ids and attributes are in 'p' values alone, so erasure need rewrite only those.
 #pragma once
 
@@ -40,16 +41,19 @@ class FactStore {
 
   std::size_t unsaved() const { return journal_.size(); }
   // Whether the files hold, or would on the next save, something that was erased.
-  bool purge_due() const { return purge_due_ || !journal_.erasures.empty(); }
+  bool purge_due() const { return purge_due_ || !journal_.erasures.empty() || facts_.sweep_due(); }
 
  private:
   absl::Status LoadEntry(std::string_view key, std::string_view value, v1::StoreHeader& header);
   bool LoadProfile(ProfileId id, std::string_view value);
+  void IndexProfile(ProfileId id);
+  void RepairClock();
 
   Disk& disk_;
   Facts& facts_;
   Journal& journal_;
   bool purge_due_ = false;
+  Time newest_ = Time::min();  // of the facts loaded
 };
 
 }  // namespace kith

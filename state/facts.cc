@@ -10,36 +10,11 @@ namespace {
 
 constexpr std::size_t kFriendshipsPerLookup = 32;
 
-// The stamp with which an event meets a fact.
-Stamp Against(const Event& event, Stamp known) {
-  if (event.undoes_from == 0) return event.stamp;
-  const bool undone = event.undoes_from <= known.position && known.position < event.stamp.position;
-  return undone ? Stamp{known.time, event.stamp.position} : known;
-}
-
 // Moves a fact's stamp on, if the event is newer.
 bool Supersedes(const Event& event, Stamp& known) {
-  const Stamp stamp = Against(event, known);
-  if (stamp <= known) return false;
-  known = stamp;
-  return true;
-}
-
-std::vector<Attribute> Tidied(std::span<const AttributeView> given,
-                              const std::vector<Attribute>& before) {
-  std::vector<Attribute> attributes;
-  for (const auto [name, value] : given) {
-    if (value == kUnchangedValue) {
-      const auto kept = std::ranges::find(before, Keyword(name), &Attribute::name);
-      if (kept != before.end()) attributes.push_back(*kept);
-    } else if (!Trimmed(value).empty()) {
-      attributes.push_back({Keyword(name), std::string(Trimmed(value))});
-    }
-  }
-  std::ranges::sort(attributes);
-  const auto repeats = std::ranges::unique(attributes, {}, &Attribute::name);
-  attributes.erase(repeats.begin(), repeats.end());
-  return attributes;
+  const std::optional<Stamp> stamp = event.Over(known);
+  if (stamp) known = *stamp;
+  return stamp.has_value();
 }
 
 }  // namespace
@@ -50,14 +25,16 @@ void FactChanges::Clear() {
   standings.Clear();
   released.Clear();
   declarations.Clear();
+  parted.Clear();
   contacts.Clear();
   erasures.clear();
+  returns.Clear();
   origins = 0;
 }
 
 std::size_t Journal::size() const {
   return profiles.size() + friendships.size() + corrections.size() + lifetime_counts.size() +
-         interactions.size() + erasures.size();
+         interactions.size() + erasures.size() + ends.size();
 }
 
 void Journal::Clear() {
@@ -66,6 +43,7 @@ void Journal::Clear() {
   corrections.clear();
   lifetime_counts.clear();
   interactions.clear();
+  ends.clear();
   erasures.clear();
 }
 
@@ -74,29 +52,44 @@ void Facts::Apply(const Event& event) {
   changes_.origins |= event.from_snapshot ? kFromSnapshot : kFromNews;
   if (event.timed && event.stamp.time > latest_) latest_ = event.stamp.time;
   if (event.is_about_pair()) return ApplyPair(event);
-  if (event.kind == kProfileDeleted) return Erase(event.id);
+  if (event.kind == kProfileDeleted) return Erase(event.id, std::max(event.stamp.time, event.due));
+  if (event.kind == kProfileCreated) NoteCreation(event);
 
-  const ProfileId id = Mention(event.id);
+  const ProfileId id = Mention(event.id, event.stamp.time);
   if (event.kind == kRelationshipDeclared) return ApplyRelationship(id, event);
   if (id == kNobody) return;
+  changes_.profiles.Insert(id);
   if (event.kind == kProfileCreated) return ApplyAttributes(id, event);
 
-  const bool known = !changes_.profiles.contains(id) || changes_.standings.contains(id);
-  changes_.profiles.Insert(id);
   Profile& profile = Edit(id);
-  if (event.kind == kConsentChanged) {
-    const bool before = Consents(id);
+  if (event.kind == kConsentChanged && event.merges) {
+    if (profile.consent_stamp != Stamp()) return;
+    profile.consent_stamp.position = 1;  // which any word of their own outranks
+    profile.consents = event.allowed;
+  } else if (event.kind == kConsentChanged) {
     if (Supersedes(event, profile.consent_stamp)) profile.consents = event.allowed;
-    if (Consents(id) != before) changes_.standings.Insert(id);
-    if (known && !before && Consents(id)) changes_.released.Insert(id);
+  } else if (event.kind == kActivityChanged) {
+    if (Supersedes(event, profile.activity_stamp)) profile.inactive = !event.allowed;
   } else if (Supersedes(event, profile.household_stamp)) {
-    profile.household = event.label;
+    profile.household = MeansUnknown(event.label) ? "" : event.label;
   }
 }
 
 void Facts::Flush() {
   FlushFriendships();
   FollowClock();
+  if (!returning_.empty()) FlushReturns();
+  ReviewStandings();
+}
+
+void Facts::Await(Awaited awaited) {
+  awaited_.age |= awaited.age;
+  awaited_.consent |= awaited.consent;
+}
+
+void Facts::SetLive(bool live, Duration wait) {
+  live_ = live;
+  wait_ = live ? wait : Duration();
 }
 
 const Profile& Facts::profile(ProfileId id) const {
@@ -111,20 +104,24 @@ Time Facts::now() const {
 bool Facts::Consents(ProfileId id) const {
   if (!names_.Exists(id)) return false;
   const Profile& known = profile(id);
-  return known.consent_stamp == Stamp() ? !opt_in_ : known.consents;
+  if (known.hidden() || (awaited_.age && !known.age_read_at)) return false;
+  if (!waiting_.empty() && waiting_.contains(id)) return false;
+  return known.consent_stamp == Stamp() ? !awaited_.consent : known.consents;
 }
 
-ProfileId Facts::Mention(std::string_view name) {
+ProfileId Facts::Mention(std::string_view name, Time time) {
   const ProfileId next = names_.size();
   const ProfileId id = names_.Intern(name);
+  if (id == kNobody) return MentionBarred(name, time);
   if (id == next) {
     changes_.profiles.Insert(id);
     if (journal_) journal_->profiles.Insert(id);
   }
-  return id;
+  return returned_.empty() || time > VoidUpTo(id) ? id : kNobody;
 }
 
 Profile& Facts::Edit(ProfileId id) {
+  unreviewed_.Insert(id);
   if (journal_) journal_->profiles.Insert(id);
   if (id >= profiles_.size()) profiles_.resize(id + 1);
   if (!profiles_[id]) profiles_[id] = std::make_unique<Profile>();
@@ -140,23 +137,25 @@ void Facts::ApplyPair(const Event& event) {
   }
   // Mention both ends even if one is erased, as would have happened in another order of arrival.
   names_.Prefetch(event.other);
-  const ProfileId a = Mention(event.id);
-  const ProfileId b = Mention(event.other);
+  const std::uint64_t barred = barred_mentions_;
+  const ProfileId a = Mention(event.id, event.stamp.time);
+  const ProfileId b = Mention(event.other, event.stamp.time);
   if (a == kNobody || b == kNobody) return;
-  if (of_friendship) return ApplyFriendship(PairKey(a, b), event);
+  if (of_friendship) return ApplyFriendship(PairKey(a, b), event, barred == barred_mentions_);
   if (event.kind == kInteraction) return ApplyInteraction(a, b, event);
   ApplyCorrection(PairKey(a, b), event);
 }
 
-void Facts::ApplyFriendship(std::uint64_t pair, const Event& event) {
-  if (event.undoes_from > 0) {
+void Facts::ApplyFriendship(std::uint64_t pair, const Event& event, bool seen) {
+  if (event.tombstone) {
     FlushFriendships();
-    if (const auto known = friendships_.find(pair); known != friendships_.end()) {
-      pending_.push_back({pair, {Against(event, known->second.stamp()), false}});
-    }
+    const auto known = friendships_.find(pair);
+    if (known == friendships_.end() || !known->second.present) return;
+    if (const auto stamp = event.Over(known->second.stamp()))
+      pending_.push_back({pair, {*stamp, false}, seen});
     return;
   }
-  pending_.push_back({pair, {event.stamp, event.kind == Event::Kind::kFriendshipCreated}});
+  pending_.push_back({pair, {event.stamp, event.kind == Event::Kind::kFriendshipCreated}, seen});
   if (pending_.size() == kFriendshipsPerLookup) FlushFriendships();
   if (!event.weight) return;
 
@@ -176,6 +175,8 @@ void Facts::ApplyInteraction(ProfileId from, ProfileId to, const Event& event) {
   if (event.timed && interactions_.Keeps(event.stamp.time)) {
     if (!interactions_.Add(event.stamp, interaction, changes_.contacts)) return;
     if (journal_) journal_->interactions.emplace_back(event.stamp, interaction);
+  } else if (event.may_repeat) {
+    return;  // the log can no longer tell
   }
   Count(interaction, event.stamp.time);
 }
@@ -197,30 +198,32 @@ void Facts::ApplyCorrection(std::uint64_t pair, const Event& event) {
   CorrectionFact& known = corrections_[pair];
   if (journal_) journal_->corrections.push_back(pair);
   if (!Supersedes(event, known.stamp)) return;
-  if (std::exchange(known.correction, event.correction) == event.correction) return;
-  changes_.declarations.Insert(FirstOf(pair));
-  changes_.declarations.Insert(SecondOf(pair));
+  const Correction before = std::exchange(known.correction, event.correction);
+  for (const ProfileId id : {FirstOf(pair), SecondOf(pair)}) {
+    if (before != event.correction) changes_.declarations.Insert(id);
+    if (before.not_housemates != event.correction.not_housemates) changes_.parted.Insert(id);
+  }
 }
 
 void Facts::ApplyAttributes(ProfileId id, const Event& event) {
-  changes_.profiles.Insert(id);
   Profile& profile = Edit(id);
   std::optional<Time> created_at = event.created_at;
   if (!created_at && event.timed) created_at = event.stamp.time;
   if (created_at && (!profile.created_at || created_at < profile.created_at)) {
     profile.created_at = created_at;
   }
-  if (!Supersedes(event, profile.attributes_stamp)) return;
-  profile.attributes = Tidied(event.attributes, profile.attributes);
-  const auto age = StatedAge::Of(profile.attributes);
-  if (std::exchange(profile.age, age) != age) changes_.standings.Insert(id);
-  has_birth_dates_ |= age.born.has_value();
+  const StatedAge age = profile.age;
+  profile.SetAttributes(event, today_);
+  if (profile.age != age) changes_.standings.Insert(id);
+  has_birth_dates_ |= profile.age.born.has_value();
+  waiting_.erase(id);
+  if (!names_.Exists(id)) EraseUpTo(id, *profile.erased_at);
 }
 
 void Facts::ApplyRelationship(ProfileId id, const Event& event) {
   const bool names_partner = !event.other.empty() && event.other != event.id &&
                              event.status != v1::unknown && event.status != v1::single;
-  ProfileId partner = names_partner ? Mention(event.other) : kNobody;
+  ProfileId partner = names_partner ? Mention(event.other, event.stamp.time) : kNobody;
   if (id == kNobody) return;
   if (names_partner && partner == kNobody) partner = kSomeoneErased;
 
@@ -232,25 +235,12 @@ void Facts::ApplyRelationship(ProfileId id, const Event& event) {
   profile.partner = partner;
 }
 
-void Facts::Erase(std::string_view name) {
-  const ProfileId id = names_.Find(name);
-  const ErasureHash hash = names_.Erase(name);
-  if (journal_) journal_->erasures.push_back(hash);
-  if (id == kNobody) return;
-  Edit(id);
-  profiles_[id].reset();
-  interactions_.Hide(id, changes_.contacts);
-  changes_.profiles.Insert(id);
-  changes_.standings.Insert(id);
-  changes_.erasures.push_back({id, std::string(name)});
-}
-
 void Facts::FlushFriendships() {
   for (const PendingFriendship& pending : pending_) friendships_.prefetch(pending.pair);
-  for (const auto& [pair, fact] : pending_) {
+  for (const auto& [pair, fact, seen] : pending_) {
     FriendshipFact& known = friendships_[pair];
-    if (fact.stamp() <= known.stamp()) continue;
-    if (fact.present != known.present) {
+    if (!fact.stamp().Follows(known.stamp())) continue;
+    if (seen && fact.present != known.present) {
       changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), fact.present ? 1 : -1});
     }
     known = fact;
@@ -263,30 +253,40 @@ void Facts::FollowClock() {
   ExpireInteractions();
 
   // People grow a year older at midnight. The date can also go back, once: at the first event time.
-  const Time date = std::chrono::floor<std::chrono::days>(now());
+  const Time date = std::chrono::floor<std::chrono::days>(std::min(now(), today_));
   const Time before = std::exchange(ages_checked_at_, date).value_or(date);
   if (date == before || !has_birth_dates_) return;
   for (ProfileId id = 0; id < profiles_.size(); ++id) {
-    if (Age(id) != profile(id).age.At(before)) changes_.standings.Insert(id);
+    if (Age(id) == profile(id).age.At(before)) continue;
+    changes_.standings.Insert(id);
+    unreviewed_.Insert(id);
   }
 }
 
-void Facts::SweepErased() {
-  const auto gone = [&](ProfileId a, ProfileId b) {
-    return !names_.Exists(a) || !names_.Exists(b);
-  };
-  const auto sweep = [&](auto& facts, std::vector<std::uint64_t> Journal::* unsaved) {
-    absl::erase_if(facts, [&](const auto& entry) {
-      if (!gone(FirstOf(entry.first), SecondOf(entry.first))) return false;
-      if (journal_) ((*journal_).*unsaved).push_back(entry.first);
-      return true;
-    });
-  };
-  sweep(friendships_, &Journal::friendships);
-  sweep(corrections_, &Journal::corrections);
-  sweep(interactions_.mutable_lifetime_counts(), &Journal::lifetime_counts);
-  interactions_.DropIf([&](const Interaction& entry) { return gone(entry.from, entry.to); },
-                       changes_.contacts, [&](Stamp stamp) { ForgetInteraction(stamp); });
+// Only the net effect counts, so a row that was deleted and is back has never been away.
+void Facts::ReviewStandings() {
+  for (; !wait_ends_.empty() && wait_ends_.front().first <= today_; wait_ends_.pop_front()) {
+    if (waiting_.erase(wait_ends_.front().second) > 0)
+      unreviewed_.Insert(wait_ends_.front().second);
+  }
+  const auto standing_of = [&](ProfileId id) { return Standing{Consents(id), !IsMinor(id)}; };
+  for (const ProfileId id : unreviewed_) {
+    if (id >= standings_.size()) continue;
+    const Standing after = standing_of(id);
+    const Standing before = std::exchange(standings_[id], after);
+    if (after.consents == before.consents && after.adult == before.adult) continue;
+    changes_.standings.Insert(id);
+    if (after.consents != before.consents) changes_.profiles.Insert(id);
+    if (after.consents && (!before.consents || after.adult)) changes_.released.Insert(id);
+  }
+  unreviewed_.Clear();
+  for (auto id = static_cast<ProfileId>(standings_.size()); id < names_.size(); ++id) {
+    if (wait_ > Duration() && profile(id).attributes_stamp == Stamp()) {
+      waiting_.insert(id);
+      wait_ends_.emplace_back(today_ + wait_, id);
+    }
+    standings_.push_back(standing_of(id));
+  }
 }
 
 void Facts::ExpireInteractions() {

@@ -1,14 +1,20 @@
 // The facts: what the events say, the newest winning. They do not depend on the order of arrival,
 // and applying an event twice changes nothing.
+//
+// A deletion takes the id off its number, and leaves the number under the id's hash. Later facts
+// gather there unseen, and count again if the id returns.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "state/event.h"
 #include "state/friend_lists.h"
@@ -36,6 +42,22 @@ struct CorrectionFact {
   Correction correction;
 };
 
+// What a row has said will be withdrawn on a later date, unless a newer row comes first.
+struct ScheduledEnd {
+  Time due;
+  Stamp stamp;
+  ProfileId id, other;
+  Event::Kind kind;
+  bool allowed;
+
+  auto operator<=>(const ScheduledEnd&) const = default;
+};
+
+// What must be known of a profile before it is named.
+struct Awaited {
+  bool age = false, consent = false;
+};
+
 // Where the events behind something came from, as bits.
 using Origins = std::uint8_t;
 inline constexpr Origins kFromNews = 1, kFromSnapshot = 2;
@@ -55,8 +77,10 @@ struct FactChanges {
   // verdict that differs for that reason is not news, whether it is about them or names them.
   ProfileSet released;
   ProfileSet declarations;  // their status or partner has changed, or a correction that names them
+  ProfileSet parted;        // those of them for whom AreNotHousemates() has changed
   ProfileSet contacts;      // their counts of interactions have changed
-  std::vector<Erasure> erasures;
+  std::vector<Erasure> erasures;  // some may have returned since
+  ProfileSet returns;             // their ids were barred, and no longer are
   Origins origins = 0;
 
   void Clear();
@@ -67,7 +91,8 @@ struct Journal {
   ProfileSet profiles;
   std::vector<std::uint64_t> friendships, corrections, lifetime_counts;  // pairs, with repeats
   std::vector<std::pair<Stamp, std::optional<Interaction>>> interactions;
-  std::vector<ErasureHash> erasures;
+  std::vector<ErasureHash> erasures;  // and returns
+  std::vector<ScheduledEnd> ends;
 
   std::size_t size() const;
   void Clear();
@@ -75,15 +100,32 @@ struct Journal {
 
 class Facts {
  public:
-  // With `opt_in`, a profile is withheld until it consents. `today` is the clock until an event
-  // has a time of its own.
-  Facts(bool opt_in, Time today) : opt_in_(opt_in), today_(today) {}
+  // Whether every partition has been read past that time of the source, by the hold, or has rested
+  // for the hold since the wall clock said `read_at`.
+  using IsPast = absl::FunctionRef<bool(Time time, Time read_at)>;
+
+  // With `opt_in`, a profile is withheld until it consents. `today` is the wall clock.
+  Facts(bool opt_in, Time today) : awaited_{.consent = opt_in}, today_(today) {}
 
   void Apply(const Event& event);
   // Brings changes() up to date with the events applied so far, and with the date.
   void Flush();
   void SetToday(Time today) { today_ = today; }
   void SetErasureKey(std::string_view key) { names_.SetErasureKey(key); }
+
+  // Withholds each profile until these have been read. Call it first.
+  void Await(Awaited awaited);
+  // While the input is current, facts about barred ids expire, and a new id that comes without its
+  // profile is withheld until that arrives, for `wait` at most.
+  void SetLive(bool live, Duration wait = {});
+
+  // Applies an event from a row of a mapped topic. A delete only hides its profile, and a scheduled
+  // end only waits, until Settle() finds that no other row can undo it.
+  void ApplyRow(const Event& event, std::uint64_t table, Duration hold, Time read_at);
+  void Settle(IsPast is_past);
+  // A whole snapshot of that topic began at `time`: ends the friendships, and hides the profiles,
+  // that it has not repeated.
+  void EndAllBefore(Time time, Origin topic, std::uint64_t table);
 
   // They gather until the caller clears them.
   FactChanges& changes() { return changes_; }
@@ -109,10 +151,17 @@ class Facts {
   Time now() const;
   std::uint64_t self_friendships() const { return self_friendships_; }
 
-  // Whether verdicts may be about, or name, the profile: it exists, and has not opted out.
+  // How often an event has named a barred id.
+  std::uint64_t barred_mentions() const { return barred_mentions_; }
+  // Whether facts that wait for a barred id may have expired.
+  bool sweep_due() const { return live_ && !unswept_.empty() && now() >= next_sweep_; }
+
+  // Whether verdicts may be about, or name, the profile: it exists, is neither hidden nor awaited,
+  // and has not opted out.
   bool Consents(ProfileId id) const;
+  // True too if its age cannot be read.
   bool IsMinor(ProfileId id) const { return Age(id).value_or(kAdultAge) < kAdultAge; }
-  std::optional<int> Age(ProfileId id) const { return profile(id).age.At(now()); }
+  std::optional<int> Age(ProfileId id) const { return profile(id).age.At(std::min(now(), today_)); }
 
  private:
   friend class FactStore;
@@ -120,31 +169,50 @@ class Facts {
   struct PendingFriendship {
     std::uint64_t pair;
     FriendshipFact fact;
+    bool seen;  // neither id is barred
+  };
+  struct Standing {
+    bool consents = false, adult = false;
   };
 
   Correction CorrectionOf(ProfileId a, ProfileId b) const {
     const auto found = corrections_.empty() ? corrections_.end() : corrections_.find(PairKey(a, b));
     return found == corrections_.end() ? Correction() : found->second.correction;
   }
-  ProfileId Mention(std::string_view name);
+  // The number under which a fact of that time is kept; kNobody if it is void.
+  ProfileId Mention(std::string_view name, Time time);
+  ProfileId MentionBarred(std::string_view name, Time time);
   Profile& Edit(ProfileId id);
   void ApplyPair(const Event& event);
-  void ApplyFriendship(std::uint64_t pair, const Event& event);
+  void ApplyFriendship(std::uint64_t pair, const Event& event, bool seen);
   void ApplyInteraction(ProfileId from, ProfileId to, const Event& event);
   void ApplyCorrection(std::uint64_t pair, const Event& event);
   void Count(const Interaction& interaction, Time time);
   void SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime);
   void ApplyAttributes(ProfileId id, const Event& event);
   void ApplyRelationship(ProfileId id, const Event& event);
-  void Erase(std::string_view name);
   void FlushFriendships();
   void FollowClock();
   void ExpireInteractions();
   void ForgetInteraction(Stamp stamp);
-  // Drops the records that hold an erased profile's number. Takes time in proportion to all facts.
-  void SweepErased();
+  void ReviewStandings();
 
-  bool opt_in_;
+  // In erasure.cc.
+  void Erase(std::string_view name, Time time);
+  void EraseUpTo(ProfileId id, Time time);
+  void NoteCreation(const Event& event);
+  void Return(ProfileId id, std::string_view name);
+  void FlushReturns();
+  // Drops the records that are void. Takes time in proportion to all facts.
+  void SweepErased();
+  std::optional<Time> VoidUpTo(ProfileId id) const;
+
+  // In rows.cc.
+  RowHistory& RowsOf(ProfileId id, std::uint64_t table);
+  // Whether the profile still has a deletion from that time on.
+  bool SettleDeletions(ProfileId id, Time from, IsPast is_past);
+
+  Awaited awaited_;
   Time today_;
   std::optional<Time> latest_;
   std::optional<Time> ages_checked_at_;
@@ -155,7 +223,24 @@ class Facts {
   absl::flat_hash_map<std::uint64_t, CorrectionFact> corrections_;
   Interactions interactions_;
   bool has_birth_dates_ = false;
-  std::uint64_t self_friendships_ = 0;
+  std::uint64_t self_friendships_ = 0, barred_mentions_ = 0;
+
+  std::vector<Standing> standings_;  // as of the last Flush()
+  ProfileSet unreviewed_;            // theirs may have changed since
+  bool live_ = false;
+  Duration wait_{};
+  absl::flat_hash_set<ProfileId> waiting_;
+  std::deque<std::pair<Time, ProfileId>> wait_ends_;
+
+  absl::flat_hash_map<ProfileId, Time> returned_;  // up to when their facts are void
+  ProfileSet returning_;                           // since the last Flush()
+  absl::flat_hash_set<ProfileId> unswept_;         // barred, and maybe with facts
+  Time next_sweep_ = Time::max();
+
+  absl::btree_set<std::pair<Time, ProfileId>> deletions_;  // some of which may have been undone
+  absl::btree_set<ScheduledEnd> ends_;
+  Time rows_settled_ = Time::min();  // no delete from before this is expected any more
+
   FactChanges changes_;
   std::optional<Journal> journal_;  // kept only for a store
 };

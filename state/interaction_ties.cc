@@ -39,9 +39,10 @@ void InteractionTies::Follow(Facts& facts) {
     }
   }
   moved_.Clear();
-  // Hash tables have another order in each run. No pair is here twice.
-  std::ranges::sort(changes.friendships, {},
-                    [](const FriendshipChange& change) { return PairKey(change.a, change.b); });
+  // Hash tables have another order in each run. A pair is here twice only if it ended and began.
+  std::ranges::stable_sort(changes.friendships, {}, [](const FriendshipChange& change) {
+    return PairKey(change.a, change.b);
+  });
 }
 
 std::uint32_t InteractionTies::Weight(ProfileId a, ProfileId b) const {

@@ -41,10 +41,10 @@ void Interactions::AdvanceTo(Time now, ProfileSet& moved, Dropped dropped) {
   }
 }
 
-void Interactions::DropIf(absl::FunctionRef<bool(const Interaction&)> condition, ProfileSet& moved,
-                          Dropped dropped) {
+void Interactions::DropIf(absl::FunctionRef<bool(Stamp, const Interaction&)> condition,
+                          ProfileSet& moved, Dropped dropped) {
   absl::erase_if(log_, [&](const auto& entry) {
-    if (!condition(entry.second)) return false;
+    if (!condition(entry.first, entry.second)) return false;
     for (std::size_t window = 0; window < windows(); ++window) {
       if (Within(entry.first.time, window)) Count(entry.second, window, -1, moved);
     }
@@ -81,6 +81,23 @@ void Interactions::Hide(ProfileId id, ProfileSet& moved) {
   };
   unlink(contacts_);
   unlink(totals_);
+}
+
+void Interactions::Show(const ProfileSet& ids, ProfileSet& moved) {
+  const auto named = [&](std::uint64_t pair) {
+    return ids.contains(FirstOf(pair)) || ids.contains(SecondOf(pair));
+  };
+  for (const ProfileId id : ids) Unhide(id);
+  absl::erase_if(shifts_, [&](const auto& shift) { return named(shift.first); });
+  for (const auto& [stamp, interaction] : log_) {
+    if (!named(PairKey(interaction.from, interaction.to))) continue;
+    for (std::size_t window = windows(); window-- > 0;) {
+      if (Within(stamp.time, window)) Count(interaction, window, 1, moved);
+    }
+  }
+  for (const auto& [pair, lifetime] : lifetime_counts_) {
+    if (named(pair)) SetLifetimeCount(pair, lifetime, moved);
+  }
 }
 
 const Interactions::Totals& Interactions::AllTime(ProfileId id) const {

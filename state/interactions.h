@@ -70,11 +70,14 @@ class Interactions {
   // alone, and is false for a repeat, or for one that is too old. The clock may not go back.
   bool Add(Stamp stamp, const Interaction& interaction, ProfileSet& moved);
   void AdvanceTo(Time now, ProfileSet& moved, Dropped dropped);
-  void DropIf(absl::FunctionRef<bool(const Interaction&)> condition, ProfileSet& moved,
+  void DropIf(absl::FunctionRef<bool(Stamp, const Interaction&)> condition, ProfileSet& moved,
               Dropped dropped);
   void SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime, ProfileSet& moved);
   // Takes a profile out of all counts. The log and the lifetime counts keep what they have.
   void Hide(ProfileId id, ProfileSet& moved);
+  // Counts them in again. Takes time in proportion to all interactions.
+  void Show(const ProfileSet& ids, ProfileSet& moved);
+  void Unhide(ProfileId id) { hidden_.erase(id); }  // for one that has none
 
   const Log& log() const { return log_; }
   const Contacts& Of(ProfileId id) const;

@@ -33,13 +33,34 @@ ProfileId Names::Find(std::string_view name) const {
   return found == numbers_.end() ? kNobody : found->second;
 }
 
-ErasureHash Names::Erase(std::string_view name) {
+ErasureHash Names::Bar(std::string_view name, bool for_good) {
   const ErasureHash hash = Hash(name);
-  erased_.insert(hash);
-  if (const ProfileId id = Find(name); id != kNobody) {
-    numbers_.erase(std::exchange(names_[id], {}));
+  const auto [bar, added] = erased_.try_emplace(hash, Find(name));
+  if (added && bar->second != kNobody) {
+    numbers_.erase(std::exchange(names_[bar->second], {}));
+  } else if (added && !for_good) {
+    bar->second = size();
+    names_.emplace_back();
   }
+  if (for_good) bar->second = kNobody;
   return hash;
+}
+
+ProfileId Names::FindBarred(std::string_view name) const {
+  return erased_.empty() ? kNobody : BarOf(Hash(name)).value_or(kNobody);
+}
+
+ErasureHash Names::Lift(std::string_view name) {
+  const ErasureHash hash = Hash(name);
+  const ProfileId id = erased_.extract(hash).mapped();
+  names_[id] = name;
+  numbers_.emplace(name, id);
+  return hash;
+}
+
+std::optional<ProfileId> Names::BarOf(const ErasureHash& hash) const {
+  const auto found = erased_.find(hash);
+  return found == erased_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Names::Restore(std::string name) {

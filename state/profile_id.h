@@ -7,8 +7,8 @@
 
 namespace kith {
 
-// Dense, in order of first mention, and never reused. It differs between replicas, so no result
-// may depend on it.
+// Dense, in order of first mention, and never given to another id. It differs between replicas, so
+// no result may depend on it.
 using ProfileId = std::uint32_t;
 
 inline constexpr ProfileId kNobody = std::numeric_limits<ProfileId>::max();

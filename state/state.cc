@@ -20,12 +20,19 @@ State::State(StateOptions options, Time today)
 void State::Step(absl::FunctionRef<void(const StepChanges&)> observe, Graph::Path path) {
   facts_.Flush();
   for (ProfileId id = graph_.lists().size(); id < names().size(); ++id) {
-    owned_.push_back(!owns_ || owns_(names()[id]));
+    owned_.push_back(!owns_ || (names().Exists(id) && owns_(names()[id])));
     graph_.AddProfile(owned_.back());
   }
-  if (interaction_ties_) interaction_ties_->Follow(facts_);
   FactChanges& changes = facts_.changes();
-  if (!changes.erasures.empty()) EndFriendshipsOfErased(changes);
+  for (const ProfileId id : changes.returns) {  // it may have had its number before its id
+    owned_[id] = !owns_ || owns_(names()[id]);
+    if (owned_[id]) graph_.Track(id, true);
+  }
+  if (interaction_ties_) {
+    interaction_ties_->Follow(facts_);
+  } else if (!changes.erasures.empty()) {
+    EndFriendshipsOfErased(changes);
+  }
   graph_.Apply(changes.friendships, touched_, path);
   size_classes_.resize(names().size());
   for (const FriendshipChange& change : changes.friendships) {
@@ -63,18 +70,21 @@ bool State::Backlogged() const {
   return facts_.changes().friendships.size() > kBacklogChanges + 4 * graph_.lists().friendships();
 }
 
-// Whatever this step said of an erased profile, its friendships from before the step now end.
+// Whatever this step said of an erased profile, its friendships from before the step end first. If
+// it has returned since, the changes hold all that it has now.
 void State::EndFriendshipsOfErased(FactChanges& changes) const {
   std::erase_if(changes.friendships, [&](const FriendshipChange& change) {
     return !names().Exists(change.a) || !names().Exists(change.b);
   });
+  absl::flat_hash_set<ProfileId> done;
+  std::vector<FriendshipChange> ended;
   for (const FactChanges::Erasure& erased : changes.erasures) {
+    if (!done.insert(erased.id).second) continue;
     for (const Friend& other : graph_.lists()[erased.id]) {
-      if (names().Exists(other.id) || erased.id < other.id) {
-        changes.friendships.push_back({erased.id, other.id, -1});
-      }
+      if (!done.contains(other.id)) ended.push_back({erased.id, other.id, -1});
     }
   }
+  changes.friendships.insert(changes.friendships.begin(), ended.begin(), ended.end());
 }
 
 }  // namespace kith

@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include "base/timestamp.h"
 #include "stream/codec/encoder.h"
 #include "stream/engine/privacy.h"
 
@@ -16,6 +17,19 @@ constexpr Duration kBatchLife = 5s;
 constexpr Duration kForgottenFollower = 1min;
 constexpr Duration kSweepInterval = 10s;
 constexpr std::size_t kChecksPerQuestion = 2'000;
+
+// One who has been erased since the change may have come back, but as somebody new.
+bool NamesNobodyErased(const Facts& facts, const v1::Change& change) {
+  const Time time = FromTimestamp(change.time()).value_or(Time());
+  const auto lives = [&](const std::string& name) {
+    const ProfileId id = facts.names().Find(name);
+    return name.empty() || (id != kNobody && time > facts.profile(id).erased_at);
+  };
+  const bool names_others = change.kind() != v1::Change::household_joined &&
+                            change.kind() != v1::Change::household_left &&
+                            change.kind() != v1::Change::pattern_changed;
+  return lives(change.id()) && (!names_others || (lives(change.before()) && lives(change.after())));
+}
 
 }  // namespace
 
@@ -58,11 +72,18 @@ void ChangeLog::Add(ChangeCursor cursor, v1::Change change) {
 }
 
 absl::Status ChangeLog::DropHidden(Entries& entries) const {
+  return DropUnless(
+      [](const Facts& facts, const v1::Change& change) {
+        return MayBeShown(facts, change) && NamesNobodyErased(facts, change);
+      },
+      entries);
+}
+
+absl::Status ChangeLog::DropUnless(Test test, Entries& entries) const {
   for (std::size_t first = 0; first < entries.size(); first += kChecksPerQuestion) {
     KITH_RETURN_IF_ERROR(desk_.Ask([&](const Engine& engine) {
       for (std::size_t i = first; i < std::min(entries.size(), first + kChecksPerQuestion); ++i) {
-        if (entries[i] && !MayBeShown(engine.state().facts(), entries[i]->change))
-          entries[i] = nullptr;
+        if (entries[i] && !test(engine.state().facts(), entries[i]->change)) entries[i] = nullptr;
       }
     }));
   }
@@ -142,10 +163,11 @@ void ChangeLog::Beat() {
   }
 }
 
-// An erased id must leave the memory too, and not just the answers.
+// An erased id must leave the memory too, and not just the answers. Changes that name one can
+// arrive at any time, as when the topic is read again after a restart.
 void ChangeLog::ForgetErased() {
   const Vitals vitals = desk_.vitals();
-  if (vitals.erased == erased_ || vitals.phase != Vitals::Phase::kLive || WallClock() < next_sweep_)
+  if (vitals.erased == 0 || vitals.phase != Vitals::Phase::kLive || WallClock() < next_sweep_)
     return;
   next_sweep_ = WallClock() + kSweepInterval;
   Entries all;
@@ -153,13 +175,12 @@ void ChangeLog::ForgetErased() {
     const std::lock_guard lock(mutex_);
     for (const auto& entry : entries_) all.push_back(entry.second);
   }
-  Entries shown = all;
-  if (!DropHidden(shown).ok()) return;
-  erased_ = vitals.erased;
+  Entries kept = all;
+  if (!DropUnless(NamesNobodyErased, kept).ok()) return;
   const std::lock_guard lock(mutex_);
-  for (auto kept = shown.begin(); const auto& entry : all) {
-    if (kept != shown.end() && *kept == entry) {
-      ++kept;
+  for (auto next = kept.begin(); const auto& entry : all) {
+    if (next != kept.end() && *next == entry) {
+      ++next;
     } else {
       entries_.erase(entry->cursor);
     }

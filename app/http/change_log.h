@@ -80,9 +80,12 @@ class ChangeLog {
   std::shared_ptr<const Batch> Await(std::uint64_t& number, Duration patience, bool& missed) const;
 
  private:
+  using Test = bool (*)(const Facts&, const v1::Change&);
+
   void Beat();
   void ForgetErased();
   absl::Status DropHidden(Entries& entries) const;
+  absl::Status DropUnless(Test test, Entries& entries) const;
 
   Desk& desk_;
   mutable std::mutex mutex_;
@@ -92,7 +95,6 @@ class ChangeLog {
   std::deque<std::pair<Time, std::shared_ptr<const Batch>>> batches_;
   std::uint64_t batches_made_ = 0;
   mutable Time last_followed_{};
-  std::uint64_t erased_ = 0;  // as of the last sweep
   Time next_sweep_{};
   std::jthread beats_;
 };

@@ -128,6 +128,8 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
     }
   }
   if (vitals.model) AddPartnerModel(*vitals.model, vitals.scorecard, all);
+  all.Add(kCounter, "barred_events_total", "Events that named a deleted profile's id.",
+          vitals.barred_mentions);
   all.Add(kCounter, "commits_total", "Transactions committed.", vitals.commits);
   all.Add(kCounter, "recoveries_total", "Times that a broker's error forced a recovery.",
           vitals.recoveries);

@@ -1,5 +1,6 @@
 #include "infer/household/grouping.h"
 
+#include <algorithm>
 #include <cmath>
 #include <queue>
 #include <tuple>
@@ -27,16 +28,19 @@ double BarToMerge(std::size_t members, std::size_t others) {
   return kHousemateBar * std::pow(static_cast<double>(members * others), -0.15);
 }
 
-std::vector<std::uint32_t> GroupByAverageLink(std::vector<std::uint64_t> declared,
-                                              std::span<const ScoredPair> pairs) {
+std::vector<std::uint32_t> GroupByAverageLink(
+    std::vector<std::uint64_t> declared, std::span<const ScoredPair> pairs,
+    const std::function<bool(std::uint32_t, std::uint32_t)>& apart) {
   const auto size = static_cast<std::uint32_t>(declared.size());
   std::vector<std::uint32_t> leader(size);
   std::vector<std::size_t> members(size);
+  std::vector<std::vector<std::uint32_t>> items(apart ? size : 0);  // of each group
   absl::flat_hash_map<std::uint64_t, std::uint32_t> founders;
   for (std::uint32_t item = 0; item < size; ++item) {
     leader[item] =
         declared[item] == 0 ? item : founders.try_emplace(declared[item], item).first->second;
     ++members[leader[item]];
+    if (apart) items[leader[item]].push_back(item);
   }
   std::vector<absl::flat_hash_map<std::uint32_t, Bond>> bonds(size);  // to each other group
   const auto mean = [&](std::uint32_t a, std::uint32_t b) {
@@ -67,6 +71,14 @@ std::vector<std::uint32_t> GroupByAverageLink(std::vector<std::uint64_t> declare
       continue;  // one of the two has changed since
     }
     if (declared[kept] != 0 && declared[absorbed] != 0) continue;
+    if (apart) {
+      const auto& theirs = items[absorbed];
+      const auto objects = [&](std::uint32_t a) {
+        return std::ranges::any_of(theirs, [&](std::uint32_t b) { return apart(a, b); });
+      };
+      if (std::ranges::any_of(items[kept], objects)) continue;
+      items[kept].insert(items[kept].end(), theirs.begin(), theirs.end());
+    }
     leader[absorbed] = kept;
     declared[kept] |= declared[absorbed];
     members[kept] += members[absorbed];

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,8 +24,10 @@ struct ScoredPair {
 
 // For each item, the least item of its group. Items that declared one household start as a group,
 // and never meet those of another; 0 declares nothing. Each pair is listed at most once, and one
-// that is not counts as 0. Equal means go to the lesser items.
-std::vector<std::uint32_t> GroupByAverageLink(std::vector<std::uint64_t> declared,
-                                              std::span<const ScoredPair> pairs);
+// that is not counts as 0. Equal means go to the lesser items. Two groups never merge if a pair
+// between them is `apart`, where that is given.
+std::vector<std::uint32_t> GroupByAverageLink(
+    std::vector<std::uint64_t> declared, std::span<const ScoredPair> pairs,
+    const std::function<bool(std::uint32_t, std::uint32_t)>& apart = {});
 
 }  // namespace kith

@@ -1,27 +1,14 @@
 #include "infer/household/traits.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/parallel.h"
 #include "base/text.h"
 
 namespace kith {
-namespace {
-
-// Na, Nan and Null are also names, so those count only as programs spell them.
-bool MeansUnknown(std::string_view typed, std::string_view folded) {
-  constexpr std::array<std::string_view, 5> kAsTyped = {"NA", "NaN", "nan", "NULL", "null"};
-  constexpr std::array<std::string_view, 6> kInAnyCase = {"unknown", "n/a",  "#n/a",
-                                                          "none",    "<na>", "\\n"};
-  return folded.find_first_not_of("-?. ") == std::string_view::npos ||
-         std::ranges::count(kAsTyped, Trimmed(typed)) + std::ranges::count(kInAnyCase, folded) > 0;
-}
-
-}  // namespace
 
 std::uint64_t HashOfHousehold(std::string_view label) {
-  return label.empty() ? 0 : StableHash(label) | 1;
+  return MeansUnknown(label) ? 0 : StableHash(label) | 1;
 }
 
 std::shared_ptr<const Traits> Traits::Of(const Profile& profile) {
@@ -31,8 +18,7 @@ std::shared_ptr<const Traits> Traits::Of(const Profile& profile) {
                 .household = HashOfHousehold(profile.household)};
   traits.attributes.reserve(profile.attributes.size());
   for (const auto& [name, value] : profile.attributes) {
-    std::string folded = Folded(value);
-    if (!MeansUnknown(value, folded)) traits.attributes.push_back({name, std::move(folded)});
+    if (!MeansUnknown(value)) traits.attributes.push_back({name, Folded(value)});
   }
   return traits == *nothing ? nothing : std::make_shared<const Traits>(std::move(traits));
 }

@@ -12,13 +12,16 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "kith/v1/events.pb.h"
+#include "state/age.h"
 #include "stream/codec/json_event.h"
+#include "stream/codec/json_mender.h"
 
 namespace kith {
 namespace {
 
 absl::Status CheckText(std::string_view what, std::string_view text, std::size_t limit) {
   if (text.size() > limit) return BadInput("{} is longer than {} bytes", what, limit);
+  if (text == kUnreadableValue) return BadInput("{} is not Unicode text", what);
   if (IsUtf8(text)) return absl::OkStatus();
   return BadInput("{} is not UTF-8: save the text in that encoding", what);
 }
@@ -28,7 +31,7 @@ absl::Status CheckText(std::string_view what, std::string_view text, std::size_t
 // The frame is a 0 and a four-byte schema id, or a 1 and a GUID. Before protobuf, a counted list of
 // zigzag varints follows.
 absl::StatusOr<std::string_view> Unframed(std::string_view bytes) {
-  if (bytes.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
+  if (bytes.size() > kMaxSalvagedBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
   if (!bytes.starts_with('\0') && !bytes.starts_with('\1')) return bytes;
   bytes.remove_prefix(std::min<std::size_t>(bytes.front() == 0 ? 5 : 17, bytes.size()));
   if (bytes.starts_with('{')) return bytes;
@@ -68,20 +71,39 @@ absl::Status Check(const Event& event) {
   return absl::OkStatus();
 }
 
+absl::Status CheckNotAhead(Time time, Time now) {
+  return time <= now + kMaxClockLead ? absl::OkStatus()
+                                     : BadInput("the time is more than a day ahead of the clock");
+}
+
+std::vector<AttributeView> AgesAmong(std::span<const AttributeView> attributes) {
+  std::vector<AttributeView> ages;
+  for (const auto [name, value] : attributes) {
+    if (ages.size() == kMaxAttributes || !CheckText("", name, kMaxIdBytes).ok() || !TellsAge(name))
+      continue;
+    ages.push_back({name, CheckText("", value, kMaxAttributeBytes).ok() ? value : kUnreadableAge});
+  }
+  return ages;
+}
+
 class EventDecoder::Protobuf {
  public:
-  absl::StatusOr<Event> Decode(std::string_view bytes) {
+  // Fills as much of the event as it can.
+  absl::Status Decode(std::string_view bytes, Event& event) {
     arena_.Reset();
+    fault_ = bytes.size() > kMaxRecordBytes ? BadInput("longer than {} bytes", kMaxRecordBytes)
+                                            : absl::OkStatus();
     auto& message = *google::protobuf::Arena::CreateMessage<v1::Event>(&arena_);
     if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-      return BadInput("neither JSON nor a protobuf kith.v1.Event with UTF-8 text");
+      fault_.Update(BadInput("neither JSON nor a protobuf kith.v1.Event with UTF-8 text"));
+      return fault_;
     }
-    KITH_ASSIGN_OR_RETURN(Event event, ReadKind(message));
+    KITH_ASSIGN_OR_RETURN(event, ReadKind(message));
     if (message.has_time()) {
       KITH_ASSIGN_OR_RETURN(event.stamp.time, FromTimestamp(message.time()));
       event.timed = true;
     }
-    return event;
+    return fault_;
   }
 
  private:
@@ -123,6 +145,10 @@ class EventDecoder::Protobuf {
         const auto& body = message.consent_changed();
         return Event{.kind = kConsentChanged, .allowed = body.allowed(), .id = body.id()};
       }
+      case v1::Event::kActivityChanged: {
+        const auto& body = message.activity_changed();
+        return Event{.kind = kActivityChanged, .allowed = body.active(), .id = body.id()};
+      }
       case v1::Event::kProfileDeleted:
         return Event{.kind = kProfileDeleted, .id = message.profile_deleted().id()};
       case v1::Event::kPairCorrected: {
@@ -137,12 +163,14 @@ class EventDecoder::Protobuf {
     return BadInput("an event with no kind set");
   }
 
-  absl::StatusOr<Event> ReadProfile(const v1::ProfileCreated& body) {
+  Event ReadProfile(const v1::ProfileCreated& body) {
     attributes_.clear();
     for (const auto& [name, value] : body.attributes()) attributes_.push_back({name, value});
     Event event{.kind = Event::Kind::kProfileCreated, .id = body.id(), .attributes = attributes_};
     if (body.has_created_at()) {
-      KITH_ASSIGN_OR_RETURN(event.created_at, FromTimestamp(body.created_at()));
+      const absl::StatusOr<Time> time = FromTimestamp(body.created_at());
+      if (time.ok()) event.created_at = *time;
+      fault_.Update(time.status());
     }
     return event;
   }
@@ -151,6 +179,7 @@ class EventDecoder::Protobuf {
   alignas(8) std::array<char, 4096> block_{};
   google::protobuf::Arena arena_{block_.data(), block_.size()};
   std::vector<AttributeView> attributes_;
+  absl::Status fault_;
 };
 
 EventDecoder::EventDecoder()
@@ -159,25 +188,29 @@ EventDecoder::EventDecoder()
 EventDecoder::~EventDecoder() = default;
 
 absl::StatusOr<Event> EventDecoder::FromJson(std::string_view json) {
-  if (json.size() > kMaxRecordBytes) return BadInput("longer than {} bytes", kMaxRecordBytes);
-  KITH_ASSIGN_OR_RETURN(const Contents contents, json_->Open(json));
-  if (contents.change) {
+  event_ = {};
+  KITH_ASSIGN_OR_RETURN(const Contents* contents, json_->Open(json));
+  if (contents->change) {
     return BadInput("a Debezium record: say with --columns which of its columns is which");
   }
-  if (!contents.object && !contents.binary) return BadInput("not a JSON object");
-  KITH_ASSIGN_OR_RETURN(Event event, contents.object ? json_->Decode(*contents.object)
-                                                     : protobuf_->Decode(*contents.binary));
-  if (contents.time && !std::exchange(event.timed, true)) event.stamp.time = *contents.time;
-  KITH_RETURN_IF_ERROR(Check(event));
-  return event;
+  if (!contents->object && !contents->binary) return BadInput("not a JSON object");
+  absl::Status status = contents->fault;
+  status.Update(contents->object ? json_->Decode(*contents->object, event_)
+                                 : protobuf_->Decode(*contents->binary, event_));
+  if (contents->time && !std::exchange(event_.timed, true)) event_.stamp.time = *contents->time;
+  return Checked(std::move(status));
 }
 
 absl::StatusOr<Event> EventDecoder::FromRecord(std::string_view bytes) {
+  event_ = {};
   KITH_ASSIGN_OR_RETURN(bytes, Unframed(bytes));
-  if (bytes.starts_with('{')) return FromJson(bytes);
-  KITH_ASSIGN_OR_RETURN(const Event event, protobuf_->Decode(bytes));
-  KITH_RETURN_IF_ERROR(Check(event));
-  return event;
+  return bytes.starts_with('{') ? FromJson(bytes) : Checked(protobuf_->Decode(bytes, event_));
+}
+
+absl::StatusOr<Event> EventDecoder::Checked(absl::Status status) const {
+  if (status.ok()) status = Check(event_);
+  if (!status.ok()) return status;
+  return event_;
 }
 
 }  // namespace kith

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/status.h"
 #include "state/event.h"
@@ -11,6 +12,12 @@ namespace kith {
 
 // Whether an event, however it was read, keeps to the limits and is valid UTF-8.
 absl::Status Check(const Event& event);
+
+// Fails for a time of an event's own that is past tomorrow.
+absl::Status CheckNotAhead(Time time, Time now);
+
+// Those of a bad record's attributes that tell the age, in a form that passes Check().
+std::vector<AttributeView> AgesAmong(std::span<const AttributeView> attributes);
 
 // A count of interactions. A fraction is rounded up, so that no tie's strength becomes none.
 absl::StatusOr<std::uint32_t> ParseWeight(std::string_view text);
@@ -28,11 +35,16 @@ class EventDecoder {
   absl::StatusOr<Event> FromJson(std::string_view json);
   // A Kafka record's value: JSON or protobuf, with or without Schema Registry framing.
   absl::StatusOr<Event> FromRecord(std::string_view bytes);
+  // After an error: as much of the event as could be read, unchecked. Its id may be empty.
+  const Event& remains() const { return event_; }
 
  private:
   class Json;
   class Protobuf;
 
+  absl::StatusOr<Event> Checked(absl::Status status) const;
+
+  Event event_;
   std::unique_ptr<Json> json_;
   std::unique_ptr<Protobuf> protobuf_;
 };

@@ -57,19 +57,15 @@ v1::Event ToMessage(const Event& event) {
     case kProfileDeleted:
       with_id(message.mutable_profile_deleted());
       break;
+    case kActivityChanged:
+      with_id(message.mutable_activity_changed())->set_active(event.allowed);
+      break;
     case kPairCorrected:
       with_pair(message.mutable_pair_corrected())->set_not_partners(event.correction.not_partners);
       message.mutable_pair_corrected()->set_not_housemates(event.correction.not_housemates);
       break;
   }
   return message;
-}
-
-std::string KeyOf(const Event& event) {
-  if (!event.is_about_pair()) return std::string(event.id);
-  const auto [a, b] = std::minmax(event.id, event.other);
-  if (event.kind != Event::Kind::kPairCorrected) return PairAsJson(a, b);
-  return fmt::format(R"(["correction",{},{}])", AsJson(a), AsJson(b));
 }
 
 bool Parse(std::string_view bytes, Message& message) {

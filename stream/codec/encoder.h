@@ -12,9 +12,6 @@ namespace kith {
 
 v1::Event ToMessage(const Event& event);
 
-// The key that keeps all events about one fact in one partition: the sorted pair, or the id.
-std::string KeyOf(const Event& event);
-
 // One line, with every field, named as in the .proto file.
 std::string ToJson(const Message& message);
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "kith/v1/events.pb.h"
+#include "stream/codec/json_mender.h"
 
 namespace kith {
 namespace {
@@ -27,6 +28,7 @@ constexpr std::array<KindName, Event::kKinds> kKinds = {{
     {"consent_changed", "consentChanged", kConsentChanged},
     {"profile_deleted", "profileDeleted", kProfileDeleted},
     {"pair_corrected", "pairCorrected", kPairCorrected},
+    {"activity_changed", "activityChanged", kActivityChanged},
 }};
 
 absl::StatusOr<Time> ReadTime(std::string_view name, element value) {
@@ -60,44 +62,48 @@ absl::Status ReadFlag(std::string_view name, element value, bool& flag) {
 
 }  // namespace
 
-absl::StatusOr<Event> EventDecoder::Json::Decode(JsonObject fields) {
+absl::Status EventDecoder::Json::Decode(JsonObject fields, Event& event) {
   spelt_.clear();
-  Event event;
+  absl::Status status;
   int kinds = 0;
   for (const auto field : fields) {
     if (field.value.is_null()) continue;
     if (field.key == "time") {
-      KITH_ASSIGN_OR_RETURN(event.stamp.time, ReadTime("time", field.value));
-      event.timed = true;
+      const absl::StatusOr<Time> time = ReadTime("time", field.value);
+      event.timed = time.ok();
+      event.stamp.time = time.value_or(Time::min());
+      status.Update(time.status());
       continue;
     }
     const auto* const known = std::ranges::find_if(kKinds, [&](const KindName& name) {
       return field.key == name.snake || field.key == name.camel;
     });
     if (known == kKinds.end()) {
-      return BadInput(
+      status.Update(BadInput(
           "an unknown field: an event has `time` and one kind, such as `friendship_created`. Other "
-          "JSON needs --columns");
+          "JSON needs --columns"));
+      continue;
     }
     event.kind = known->kind;
     ++kinds;
-    if (const absl::Status status = ReadBody(field.value, event); !status.ok()) {
-      return BadInput("{}: {}", known->snake, MessageOf(status));
+    if (const absl::Status body = ReadBody(field.value, event); !body.ok()) {
+      status.Update(BadInput("{}: {}", known->snake, MessageOf(body)));
     }
   }
-  if (kinds != 1) {
-    return BadInput("an event must have exactly one kind, such as `friendship_created`");
-  }
-  return event;
+  if (kinds == 1) return status;
+  event = {};
+  status.Update(BadInput("an event must have exactly one kind, such as `friendship_created`"));
+  return status;
 }
 
 absl::Status EventDecoder::Json::ReadBody(element body, Event& event) {
   simdjson::dom::object fields;
   if (body.get(fields) != simdjson::SUCCESS) return BadInput("must be an object");
+  absl::Status status;
   for (const auto field : fields) {
-    if (!field.value.is_null()) KITH_RETURN_IF_ERROR(ReadField(field.key, field.value, event));
+    if (!field.value.is_null()) status.Update(ReadField(field.key, field.value, event));
   }
-  return absl::OkStatus();
+  return status;
 }
 
 absl::Status EventDecoder::Json::ReadField(std::string_view name, element value, Event& event) {
@@ -118,6 +124,7 @@ absl::Status EventDecoder::Json::ReadField(std::string_view name, element value,
   }
   if (kind == kRelationshipDeclared && name == "status") return ReadStatus(value, event.status);
   if (kind == kConsentChanged && name == "allowed") return ReadFlag(name, value, event.allowed);
+  if (kind == kActivityChanged && name == "active") return ReadFlag(name, value, event.allowed);
   if (kind == kPairCorrected && (name == "not_partners" || name == "notPartners")) {
     return ReadFlag(name, value, event.correction.not_partners);
   }
@@ -146,19 +153,20 @@ absl::Status EventDecoder::Json::ReadAttributes(element value, Event& event) {
   simdjson::dom::object fields;
   if (value.get(fields) != simdjson::SUCCESS) return BadInput("`attributes` must be an object");
   attributes_.clear();
+  absl::Status status;
   for (const auto field : fields) {
     if (field.value.is_null()) continue;
-    if (field.value.is_object() || field.value.is_array()) {
-      return BadInput("an attribute must be a string, a number or a boolean");
-    }
     std::string_view text;
-    if (field.value.get(text) != simdjson::SUCCESS) {
+    if (field.value.is_object() || field.value.is_array()) {
+      text = kUnreadableValue;
+      status = BadInput("an attribute must be a string, a number or a boolean");
+    } else if (field.value.get(text) != simdjson::SUCCESS) {
       text = spelt_.emplace_back(simdjson::minify(field.value));
     }
     attributes_.push_back({field.key, text});
   }
   event.attributes = attributes_;
-  return absl::OkStatus();
+  return status;
 }
 
 }  // namespace kith

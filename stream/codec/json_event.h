@@ -13,8 +13,9 @@ namespace kith {
 
 class EventDecoder::Json {
  public:
-  absl::StatusOr<Contents> Open(std::string_view json) { return opener_.Open(json); }
-  absl::StatusOr<Event> Decode(JsonObject fields);
+  absl::StatusOr<const Contents*> Open(std::string_view json) { return opener_.Open(json); }
+  // Fills as much of the event as it can, and says what was wrong with the rest.
+  absl::Status Decode(JsonObject fields, Event& event);
 
  private:
   absl::Status ReadBody(simdjson::dom::element body, Event& event);

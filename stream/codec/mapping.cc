@@ -10,6 +10,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "state/age.h"
 #include "stream/files/csv.h"
 
 namespace kith {
@@ -40,6 +41,9 @@ absl::Status SetOption(Mapping& mapping, const std::string& name, const std::str
   } else if (name == "rows") {
     KITH_ASSIGN_OR_RETURN(const std::size_t place, Choose(name, value, kRowsNames));
     mapping.rows = static_cast<Rows>(place);
+  } else if (name == "snapshots") {
+    KITH_ASSIGN_OR_RETURN(const std::size_t place, Choose<2>(name, value, {"partial", "whole"}));
+    mapping.whole_snapshots = place == 1;
   } else if (name == "time_unit") {
     KITH_ASSIGN_OR_RETURN(const std::size_t place, Choose<4>(name, value, {"s", "ms", "us", "ns"}));
     mapping.spelling.unit = std::array<Duration, 4>{1s, 1ms, 1us, 1ns}[place];
@@ -93,9 +97,26 @@ void Clear(Mapping& mapping, Field first, Field last) {
 
 }  // namespace
 
+std::string ColumnKeyword(std::string_view name) {
+  // As the bulk loaders of graph databases spell them.
+  constexpr std::array<std::string_view, 13> kTypes = {
+      "id",      "int",    "long", "short", "byte",     "float",        "double",
+      "boolean", "string", "char", "date",  "datetime", "localdatetime"};
+  std::string keyword = Keyword(name);
+  const std::size_t colon = keyword.rfind(':');
+  if (colon == std::string::npos || colon == 0) return keyword;
+  const std::string type = keyword.substr(colon + 1, keyword.find('(', colon) - colon - 1);
+  return std::ranges::count(kTypes, type) > 0 ? keyword.substr(0, colon) : keyword;
+}
+
+bool Mapping::HasAge() const {
+  return std::ranges::any_of(attributes,
+                             [](const Attribute& attribute) { return TellsAge(attribute.name); });
+}
+
 bool Mapping::Uses(std::string_view column) const {
   const auto is_it = [&](const std::string& used) {
-    return !used.empty() && Keyword(used) == column;
+    return !used.empty() && ColumnKeyword(used) == column;
   };
   return std::ranges::any_of(columns, is_it) ||
          std::ranges::any_of(attributes, is_it, &Attribute::column);
@@ -198,7 +219,9 @@ std::uint64_t Mappings::Fingerprint(const std::string& topic) const {
   const auto found = settings_.find(settings_.contains(topic) ? topic : "");
   if (found == settings_.end()) return 0;
   std::uint64_t sum = 0;  // in which their order is lost
-  for (const auto& [name, value] : found->second) sum += StableHash(PairAsJson(name, value));
+  for (const auto& [name, value] : found->second) {
+    if (name != "snapshots") sum += StableHash(PairAsJson(name, value));
+  }
   return sum;
 }
 

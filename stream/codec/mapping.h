@@ -29,15 +29,16 @@ enum class Field : std::uint8_t {
   kCreatedAt,
   kConsent,
   kOptOut,
+  kInactive,
   kStatus,
   kPartner,
   kHousehold,
 };
 
-inline constexpr std::array<std::string_view, 16> kFieldNames = {
-    "a",       "b",      "kind",    "weight",   "not_partners", "not_housemates",
-    "time",    "op",     "deleted", "id",       "created_at",   "consent",
-    "opt_out", "status", "partner", "household"};
+inline constexpr std::array<std::string_view, 17> kFieldNames = {
+    "a",       "b",        "kind",    "weight",  "not_partners", "not_housemates",
+    "time",    "op",       "deleted", "id",      "created_at",   "consent",
+    "opt_out", "inactive", "status",  "partner", "household"};
 
 template <class T>
 struct ByField : std::array<T, kFieldNames.size()> {
@@ -59,6 +60,9 @@ enum class Rows : std::uint8_t {
 inline constexpr std::array<std::string_view, 6> kRowsNames = {
     "friendships", "interactions", "couples", "corrections", "profiles", "declarations"};
 
+// The form in which a table's column is recognised: a Keyword(), less any type, as in `age:int`.
+std::string ColumnKeyword(std::string_view name);
+
 struct TimeSpelling {
   std::optional<Duration> unit{};  // of a time that is a number; seconds if not given
   DateOrder date_order = DateOrder::kUnknown;
@@ -77,6 +81,7 @@ struct Mapping {
   // Whether a table's column, given as a keyword, has a use.
   bool Uses(std::string_view column) const;
   bool HasDeclarations() const;
+  bool HasAge() const;
   // What rows with `a` and `b` are, going by their other fields.
   Rows RowsOfPairs() const;
   // Whether it names a field or an attribute that only a profile has.
@@ -92,6 +97,7 @@ struct Mapping {
   TimeSpelling spelling{};
   std::optional<bool> header{};  // whether a table has one, where columns are given by number
   bool unweighted = false;       // a table's column named `weight` is something else
+  bool whole_snapshots = false;  // what a snapshot lacks is no longer in the table
   bool keyed_by_id = false;      // a Kafka record's key is the bare id
   bool as_is = false;            // no row is suspected of being a total or a spreadsheet's accident
   bool named = false;            // it was given for one topic or file, and not for all

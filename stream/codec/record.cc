@@ -23,14 +23,6 @@ absl::StatusOr<Rows> RowsOf(const Mapping& mapping) {
 
 }  // namespace
 
-void Reading::OrderAfterSnapshots(std::optional<Time>& newest) {
-  for (Event& event : events) {
-    if (event.kind == Event::Kind::kInteraction || event.stamp.time == Time::min()) continue;
-    if (from_snapshot()) newest = std::max(newest, std::optional(event.stamp.time));
-    if (newest) event.stamp.time = std::max(event.stamp.time, *newest);
-  }
-}
-
 RecordReader::RecordReader() = default;
 RecordReader::~RecordReader() = default;
 
@@ -41,26 +33,32 @@ absl::StatusOr<std::unique_ptr<RecordReader>> RecordReader::Create(std::vector<M
     return WrongCall("--columns maps both pairs and profiles: put `NAME:` before each mapping");
   }
   KITH_ASSIGN_OR_RETURN(mappings[0].rows, RowsOf(mappings[0]));
+  if (mappings[0].whole_snapshots && mappings[0].rows != Rows::kFriendships &&
+      mappings[0].rows != Rows::kProfiles) {
+    return WrongCall("snapshots=whole is for friendships and profiles");
+  }
   reader->rows_ = std::make_unique<JsonRows>(std::move(mappings[0]));
   return reader;
 }
 
-Reading& RecordReader::Read(Bytes key, Bytes value) {
+Reading& RecordReader::Read(Bytes key, Bytes value, Time now) {
   Clear();
   if (rows_) {
-    reading_.fault = rows_->Read(key, value, reading_);
+    reading_.fault = rows_->Read(key, value, now, reading_);
   } else if (value) {
-    Take(events_.FromRecord(*value));
+    Take(events_.FromRecord(*value), now);
   }
   return reading_;
 }
 
-Reading& RecordReader::ReadLine(std::string_view json) {
-  if (rows_) return Read(std::nullopt, json);
+Reading& RecordReader::ReadLine(std::string_view json, Time now) {
+  if (rows_) return Read(std::nullopt, json, now);
   Clear();
-  Take(events_.FromJson(json));
+  Take(events_.FromJson(json), now);
   return reading_;
 }
+
+const Mapping* RecordReader::mapping() const { return rows_ ? &rows_->mapping() : nullptr; }
 
 std::string RecordReader::Describe() const {
   return rows_ ? rows_->mapping().Describe() : "Kith's own events";
@@ -73,15 +71,33 @@ absl::Status RecordReader::CheckColumnsSeen() const {
 void RecordReader::Clear() {
   reading_.events.clear();
   reading_.fault = absl::OkStatus();
-  reading_.phase = FeedPhase::kUnknown;
-  reading_.connector = {};
+  if (!rows_) return;
+  reading_ = {.events = std::move(reading_.events), .fault = {}, .connector = {}};
 }
 
-void RecordReader::Take(const absl::StatusOr<Event>& event) {
-  if (event.ok()) {
-    reading_.events.push_back(*event);
-  } else {
-    reading_.fault = event.status();
+void RecordReader::Take(const absl::StatusOr<Event>& event, Time now) {
+  reading_.fault = event.ok() ? CheckNotAhead(event->stamp.time, now) : event.status();
+  if (reading_.fault.ok()) return reading_.events.push_back(*event);
+  Event remains = events_.remains();
+  if (!CheckNotAhead(remains.stamp.time, now).ok()) {
+    remains.timed = false;
+    remains.stamp = {};
+  }
+  Salvage(remains);
+}
+
+// Keeps what protects somebody: an erasure, an opt-out or an age.
+void RecordReader::Salvage(Event event) {
+  using enum Event::Kind;
+  if (event.kind == kProfileCreated) {
+    event.attributes = ages_ = AgesAmong(event.attributes);
+    event.merges = true;
+  }
+  const bool withholds =
+      (event.kind == kConsentChanged || event.kind == kActivityChanged) && !event.allowed;
+  if ((withholds || event.kind == kProfileDeleted || !event.attributes.empty()) &&
+      Check(event).ok()) {
+    reading_.events.push_back(event);
   }
 }
 

@@ -25,9 +25,6 @@ enum class FeedPhase : std::uint8_t {
 // What one record says. Its views last until the next is read.
 struct Reading {
   bool from_snapshot() const { return phase >= FeedPhase::kSnapshot; }
-  // A snapshot's row has the time at which it was read, and a change that follows it in the log can
-  // have an earlier one. This keeps the log's order, given the newest such time so far.
-  void OrderAfterSnapshots(std::optional<Time>& newest);
 
   // Their time is Time::min() where the record gives none. Their position is 0, unless it is what
   // tells an interaction from a repeat of it.
@@ -35,6 +32,14 @@ struct Reading {
   absl::Status fault;  // a bad record may still have events: see RowReader::Read
   FeedPhase phase = FeedPhase::kUnknown;
   std::string_view connector;
+  // Of a database's record.
+  Time source_time = Time::min();
+  std::optional<std::uint64_t> log_place{};
+  bool deletes = false, first_row = false;
+
+  std::string_view
+      lacking{};         // a mapped column with an age or a consent that the record leaves out
+  std::string remark{};  // what a user should know of all such records
 };
 
 class JsonRows;
@@ -47,11 +52,14 @@ class RecordReader {
   static absl::StatusOr<std::unique_ptr<RecordReader>> Create(std::vector<Mapping> mappings);
   ~RecordReader();
 
-  // A record with no value is a tombstone. Its events say what its key names.
-  Reading& Read(Bytes key, Bytes value);
-  Reading& ReadLine(std::string_view json);
+  // A record with no value is a tombstone. Its events say what its key names. A time that is over a
+  // day past `now` is a fault.
+  Reading& Read(Bytes key, Bytes value, Time now);
+  Reading& ReadLine(std::string_view json, Time now);
 
   bool mapped() const { return rows_ != nullptr; }
+  // Null for Kith's own events.
+  const Mapping* mapping() const;
   std::string Describe() const;
   // Fails if there were rows, and none of them had some column of the mapping.
   absl::Status CheckColumnsSeen() const;
@@ -59,11 +67,13 @@ class RecordReader {
  private:
   RecordReader();
   void Clear();
-  void Take(const absl::StatusOr<Event>& event);
+  void Take(const absl::StatusOr<Event>& event, Time now);
+  void Salvage(Event event);
 
   EventDecoder events_;
   std::unique_ptr<JsonRows> rows_;
   Reading reading_;
+  std::vector<AttributeView> ages_;
 };
 
 }  // namespace kith

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "kith/v1/events.pb.h"
-#include "state/profile.h"
+#include "state/age.h"
 #include "stream/codec/decoder.h"
 
 namespace kith {
@@ -13,6 +13,12 @@ namespace {
 
 using enum Event::Kind;
 using enum Field;
+
+// No row was deleted before this. Such a date is a database's zero in some time zone, or its
+// greatest date in another unit.
+constexpr Time kEarliestEnd = std::chrono::sys_days(std::chrono::year(1980) / 1 / 1);
+// A date further off than this means "never".
+constexpr Duration kFurthestEnd = std::chrono::years(10);
 
 // Theirs and ours. The user's own words come first.
 constexpr std::array<std::array<std::string_view, 2>, 13> kUsualWords = {
@@ -56,42 +62,73 @@ absl::Status Add(const Event& event, std::vector<Event>& events) {
 
 }  // namespace
 
-RowReader::RowReader(Mapping mapping, bool quotes_times)
+RowReader::RowReader(Mapping mapping, bool from_table)
     : mapping_(std::move(mapping)),
-      quotes_times_(quotes_times),
-      protects_(mapping_.Has(kConsent) || mapping_.Has(kOptOut) ||
-                std::ranges::any_of(mapping_.attributes, [](const Mapping::Attribute& attribute) {
-                  return TellsAge(Keyword(attribute.name));
-                })) {}
+      from_table_(from_table),
+      has_age_(mapping_.HasAge()),
+      protects_(!of_pairs() &&
+                (!from_table || has_age_ || deletes_softly() || mapping_.Has(kConsent) ||
+                 mapping_.Has(kOptOut) || mapping_.Has(kInactive))) {}
 
-absl::Status RowReader::Read(const Row& row, std::vector<Event>& events) const {
+absl::Status RowReader::Read(const Row& row, Time now, std::vector<Event>& events) {
   const std::size_t first = events.size();
   const absl::StatusOr<Op> op = ReadOp(row);
   if (op.ok() && *op == Op::kSkip) return absl::OkStatus();
   absl::Status status = op.status();
   Event event;
-  if (!row.cells[kTime].empty()) {
-    const absl::StatusOr<Time> time = ReadTime(row, kTime);
+  if (!Known(row, kTime).empty()) {
+    absl::StatusOr<Time> time = ReadTime(row, kTime);
+    if (const absl::Status ahead = CheckNotAhead(time.value_or(now), now); !ahead.ok()) {
+      time = BadInput("`{}`: {}", mapping_.columns[kTime], MessageOf(ahead));
+    }
     status.Update(time.status());
     event.timed = time.ok();
     event.stamp.time = time.value_or(Time::min());
   }
-  status.Update(of_pairs() ? ReadPair(row, op.value_or(Op::kAdd), event, events)
-                           : ReadProfile(row, op.value_or(Op::kAdd), event, events));
+  std::optional<Time> end;
+  if (op.ok() && *op == Op::kRemove) {
+    end = Time::min();
+  } else if (!row.cells[kDeleted].empty()) {
+    const absl::StatusOr<std::optional<Time>> read = ReadEnd(row);
+    status.Update(read.status());
+    end = read.value_or(std::nullopt);
+  }
+  if (!end || *end > now) status.Update(ReadAs(Op::kAdd, row, event, events));
+  if (end && *end < now + kFurthestEnd) {
+    event.due = *end;
+    event.scheduled = *end > now;
+    status.Update(ReadAs(Op::kRemove, row, event, events));
+  }
   if (!status.ok() && !protects_) events.resize(first);
   return status;
 }
 
-absl::Status RowReader::ReadDeletion(const Row& row, std::vector<Event>& events) const {
-  return of_pairs() ? ReadPair(row, Op::kRemove, {}, events)
-                    : ReadProfile(row, Op::kRemove, {}, events);
+absl::Status RowReader::ReadDeletion(const Row& row, std::vector<Event>& events) {
+  return ReadAs(Op::kRemove, row, {}, events);
+}
+
+void RowReader::Withhold(std::string_view id, std::vector<Event>& events) {
+  if (has_age_) {
+    ages_ = {{"age", kUnreadableAge}};
+    Add({.kind = kProfileCreated, .id = id, .attributes = ages_, .merges = true}, events)
+        .IgnoreError();
+  }
+  if (deletes_softly() || mapping_.Has(kConsent) || mapping_.Has(kOptOut) ||
+      mapping_.Has(kInactive)) {
+    Add({.kind = kConsentChanged, .id = id}, events).IgnoreError();
+  }
+}
+
+absl::Status RowReader::ReadAs(Op op, const Row& row, const Event& event,
+                               std::vector<Event>& events) {
+  return of_pairs() ? ReadPair(row, op, event, events) : ReadProfile(row, op, event, events);
 }
 
 absl::Status RowReader::ReadPair(const Row& row, Op op, Event event,
                                  std::vector<Event>& events) const {
   event.id = row.cells[kA];
   event.other = row.cells[kB];
-  if (op == Op::kAdd && !row.cells[kWeight].empty()) {
+  if (op == Op::kAdd && !Known(row, kWeight).empty()) {
     const absl::StatusOr<std::uint32_t> weight = ParseWeight(row.cells[kWeight]);
     if (!weight.ok()) {
       return BadInput("`{}`: {}. If it is something else, give --columns weight=none",
@@ -114,7 +151,7 @@ absl::Status RowReader::ReadPair(const Row& row, Op op, Event event,
     if (op == Op::kRemove) return absl::OkStatus();  // it has still happened
     if (mapping_.Has(kTime) && !event.timed) return BadInput("an interaction needs a time");
     event.kind = kInteraction;
-    event.label = row.cells[kKind];
+    event.label = Known(row, kKind);
     return Add(event, events);
   }
   event.kind = kRelationshipDeclared;
@@ -135,74 +172,103 @@ absl::StatusOr<Correction> RowReader::ReadCorrection(const Row& row) const {
 }
 
 absl::Status RowReader::ReadProfile(const Row& row, Op op, Event event,
-                                    std::vector<Event>& events) const {
+                                    std::vector<Event>& events) {
   event.id = row.cells[kId];
-  if (mapping_.rows == Rows::kDeclarations) {
-    return op == Op::kAdd ? ReadDeclarations(row, event, events)
-                          : ReadDeclarations({}, event, events);
-  }
-  if (op == Op::kRemove) {
+  const bool is_profile = mapping_.rows == Rows::kProfiles;
+  // A plain table has no deletes, and so no need to tell them from updates.
+  const bool followed = is_profile && (!from_table_ || deletes_softly());
+  if (is_profile && op == Op::kRemove) {
     event.kind = kProfileDeleted;
+    event.row = RowOp::kDelete;
     return Add(event, events);
   }
-  absl::Status status = ReadAttributes(row, event, events);
-  status.Update(ReadDeclarations(row, event, events));
+  const Row empty;
+  const Row& said = op == Op::kAdd ? row : empty;
+  absl::Status status;
+  if (is_profile || !row.attributes.empty() || !mapping_.attributes.empty()) {
+    Event own = event;
+    own.row = followed ? RowOp::kInsert : RowOp::kNone;
+    own.timed &= is_profile;  // a table on the side does not say when a profile was made
+    status = ReadAttributes(said, own, events);
+  }
+  status.Update(ReadStanding(said, event, events));
+  status.Update(ReadDeclarations(said, event, events));
   return status;
 }
 
-absl::Status RowReader::ReadAttributes(const Row& row, Event event,
-                                       std::vector<Event>& events) const {
+absl::Status RowReader::ReadAttributes(const Row& row, Event event, std::vector<Event>& events) {
   absl::Status status;
-  if (!row.cells[kCreatedAt].empty()) {
+  if (!Known(row, kCreatedAt).empty()) {
     const absl::StatusOr<Time> time = ReadTime(row, kCreatedAt);
     status = time.status();
     if (time.ok()) event.created_at = *time;
   }
   event.kind = kProfileCreated;
+  event.merges = true;
+  event.lists_age = has_age_;
   event.attributes = row.attributes;
+  if (row.cells[kId].empty()) {  // the row is withdrawn
+    cleared_.clear();
+    for (const Mapping::Attribute& attribute : mapping_.attributes)
+      cleared_.push_back({attribute.name, ""});
+    event.attributes = cleared_;
+  }
   const absl::Status whole = Add(event, events);
   if (whole.ok()) return status;
-
-  const auto age = std::ranges::find_if(
-      row.attributes, [](const AttributeView& attribute) { return TellsAge(attribute.name); });
-  if (age != row.attributes.end()) {
-    event.attributes = {age, 1};
-    Add(event, events).IgnoreError();
-  }
+  event.attributes = ages_ = AgesAmong(row.attributes);
+  Add(event, events).IgnoreError();
   return whole;
+}
+
+absl::Status RowReader::ReadStanding(const Row& row, Event event,
+                                     std::vector<Event>& events) const {
+  absl::Status status;
+  const auto unsure = [&](Field field) {
+    status.Update(
+        BadInput("`{}` is neither true nor false, so the profile is withheld. List its values as "
+                 "words.yes and words.no",
+                 mapping_.columns[field]));
+  };
+  if (mapping_.Has(kInactive) && row.cells[kInactive] != kUnchangedValue) {
+    const std::optional<bool> inactive = ReadTruth(row.cells[kInactive]);
+    if (!inactive) unsure(kInactive);
+    event.kind = kActivityChanged;
+    event.allowed = inactive == false;
+    status.Update(Add(event, events));
+  }
+  if (!mapping_.Has(kConsent) && !mapping_.Has(kOptOut)) return status;
+
+  const bool silent = row.cells[kOptOut] == kUnchangedValue;
+  const std::optional<bool> agreed = mapping_.Has(kConsent) ? ReadTruth(row.cells[kConsent]) : true;
+  const std::optional<bool> refused = silent ? false : ReadTruth(row.cells[kOptOut]);
+  if (!agreed || !refused) unsure(agreed ? kOptOut : kConsent);
+  event.kind = kConsentChanged;
+  event.allowed = agreed == true && refused == false;
+  event.merges = silent && event.allowed;
+  status.Update(Add(event, events));
+  return status;
 }
 
 absl::Status RowReader::ReadDeclarations(const Row& row, Event event,
                                          std::vector<Event>& events) const {
   absl::Status status;
-  if (mapping_.Has(kConsent) || mapping_.Has(kOptOut)) {
-    const std::optional<bool> agreed =
-        mapping_.Has(kConsent) ? ReadTruth(row.cells[kConsent]) : true;
-    const std::optional<bool> refused = ReadTruth(row.cells[kOptOut]);
-    if (!agreed || !refused) {
-      status = BadInput(
-          "`{}` is neither true nor false, so the profile is withheld. List its values as "
-          "words.yes and words.no",
-          mapping_.columns[agreed ? kOptOut : kConsent]);
-    }
-    event.kind = kConsentChanged;
-    event.allowed = agreed == true && refused == false;
-    status.Update(Add(event, events));
-  }
-  if (mapping_.Has(kHousehold)) {
+  if (mapping_.Has(kHousehold) && row.cells[kHousehold] != kUnchangedValue) {
     event.kind = kHouseholdDeclared;
-    event.label = row.cells[kHousehold];
+    event.label = Known(row, kHousehold);
     status.Update(Add(event, events));
   }
+  if (row.cells[kStatus] == kUnchangedValue || row.cells[kPartner] == kUnchangedValue)
+    return status;
   if (!mapping_.Has(kStatus) && !mapping_.Has(kPartner)) return status;
 
   event.kind = kRelationshipDeclared;
   event.label = {};
-  event.other = row.cells[kPartner];
+  event.other = Known(row, kPartner);
   event.status = event.other.empty() ? v1::unknown : v1::in_relationship;
   const std::string word(Translate(row.cells[kStatus],
                                    {"single", "in_relationship", "engaged", "married", "unknown"}));
-  if (row.cells[kStatus].empty() || v1::RelationshipStatus_Parse(word, &event.status)) {
+  if ((word.empty() && MeansUnknown(row.cells[kStatus])) ||
+      v1::RelationshipStatus_Parse(word, &event.status)) {
     status.Update(Add(event, events));
   } else {
     status.Update(BadInput(
@@ -214,7 +280,8 @@ absl::Status RowReader::ReadDeclarations(const Row& row, Event event,
 }
 
 absl::StatusOr<RowReader::Op> RowReader::ReadOp(const Row& row) const {
-  const std::string_view cell = row.cells[kOp];
+  // A dash may well stand for a removal.
+  const std::string_view cell = row.cells[kOp] == "-" ? "-" : Known(row, kOp);
   const std::string_view op = cell.empty() ? "add" : Translate(cell, {"add", "remove", "skip"});
   if (op.empty()) {
     return BadInput(
@@ -222,11 +289,34 @@ absl::StatusOr<RowReader::Op> RowReader::ReadOp(const Row& row) const {
         "words.skip",
         mapping_.columns[kOp]);
   }
-  if (op != "add") return op == "skip" ? Op::kSkip : Op::kRemove;
-  if (row.cells[kDeleted].empty()) return Op::kAdd;
-  if (const auto deleted = ReadTruth(row.cells[kDeleted])) return *deleted ? Op::kRemove : Op::kAdd;
-  KITH_RETURN_IF_ERROR(ReadTime(row, kDeleted).status());
-  return Op::kRemove;
+  return op == "add" ? Op::kAdd : op == "skip" ? Op::kSkip : Op::kRemove;
+}
+
+absl::StatusOr<std::optional<Time>> RowReader::ReadEnd(const Row& row) const {
+  const std::string_view cell = row.cells[kDeleted];
+  if (const auto deleted = ReadTruth(cell))
+    return *deleted ? std::optional(Time::min()) : std::nullopt;
+  const std::string word = Keyword(cell);
+  if (word.find_first_not_of("0_:./t") == std::string::npos || word.ends_with("infinity") ||
+      word == "never") {
+    return std::nullopt;
+  }
+  absl::StatusOr<Time> time = ParseTime(cell, mapping_.spelling.date_order);
+  if (const auto number =
+          FromNumber(cell, mapping_.spelling.unit.value_or(std::chrono::seconds(1)))) {
+    // A small number is a code, or counts from the start of a study.
+    if (number->ok() && **number > Time() && **number < kEarliestEnd) return Time::min();
+    std::int64_t count = 0;
+    std::from_chars(cell.begin(), cell.end(), count);
+    time = number->ok() || mapping_.spelling.unit ? *number : TimeFromCount(count);
+  } else if (!time.ok() && mapping_.spelling.date_order == DateOrder::kUnknown) {
+    // Whether the day or the month comes first, it has come once both have.
+    const absl::StatusOr<Time> one = ParseTime(cell, DateOrder::kDayFirst);
+    const absl::StatusOr<Time> other = ParseTime(cell, DateOrder::kMonthFirst);
+    if (one.ok() && other.ok()) time = std::max(*one, *other);
+  }
+  if (!time.ok() && !IsBeyondRange(time.status())) return ReadTime(row, kDeleted).status();
+  return time.ok() && *time >= kEarliestEnd ? std::optional(*time) : std::nullopt;
 }
 
 absl::StatusOr<Time> RowReader::ReadTime(const Row& row, Field field) const {
@@ -243,15 +333,24 @@ absl::StatusOr<Time> RowReader::ReadTime(const Row& row, Field field) const {
   }
   if (time.ok()) return time;
   return BadInput("{}{}: {}{}", mapping_.columns[field],
-                  quotes_times_ ? " " + AsJson(cell.substr(0, 40)) : "", MessageOf(time.status()),
-                  !number         ? ""
-                  : quotes_times_ ? ". All times need one unit: seconds, or that of --time-unit"
-                                  : ". Numbers are seconds, unless --columns gives a time_unit");
+                  from_table_ ? " " + AsJson(cell.substr(0, 40)) : "", MessageOf(time.status()),
+                  !number       ? ""
+                  : from_table_ ? ". All times need one unit: seconds, or that of --time-unit"
+                                : ". Numbers are seconds, unless --columns gives a time_unit");
 }
 
 std::optional<bool> RowReader::ReadTruth(std::string_view cell) const {
   const std::string_view word = cell.empty() ? "no" : Translate(cell, {"yes", "no"});
-  return word.empty() ? std::nullopt : std::optional(word == "yes");
+  if (word.empty() && !MeansUnknown(cell)) return std::nullopt;
+  return word == "yes";
+}
+
+std::string_view RowReader::Known(const Row& row, Field field) const {
+  const std::string_view cell = row.cells[field];
+  if (cell.empty() || !MeansUnknown(cell)) return cell;
+  const bool listed = field == kOp && std::ranges::count(mapping_.words, Keyword(cell),
+                                                         &Mapping::Synonym::theirs) > 0;
+  return listed ? cell : std::string_view();
 }
 
 std::string_view RowReader::Translate(std::string_view cell,

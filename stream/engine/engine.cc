@@ -27,6 +27,7 @@ void Engine::Step(Time clock) {
   state_.mutable_facts().SetToday(clock);
   state_.Step([&](const StepChanges& changes) {
     changes_since_snapshot_ += changes.facts.friendships.size() + changes.facts.profiles.size();
+    for (const ProfileId id : changes.facts.released) unjudged_releases_.Insert(id);
     if (links_) links_->Notice(changes);
     if (learning_) learning_->Notice(changes);
     for (const auto& publisher : publishers_) publisher->Notice(changes, clock);
@@ -65,11 +66,18 @@ void Engine::Resume(Past past, Time clock) {
     const bool model = past.other_settings || (past.refitting && publisher.get() == households_);
     publisher->Recheck(everyone, model ? Dirt::kModel : Dirt::kEvents, clock);
   }
+  if (unjudged_releases_.empty()) return;
+  // The publishers that were told of these are gone.
+  FactChanges changes;
+  changes.released = unjudged_releases_;
+  const ProfileSet none;
+  for (const auto& publisher : publishers_) publisher->Notice({changes, none, none}, clock);
 }
 
 std::vector<Output> Engine::Publish(const Round& round) {
   std::vector<Output> outputs;
   for (const auto& publisher : publishers_) publisher->Publish(round, outputs);
+  if (!HasWork(round.clock)) unjudged_releases_.Clear();
   return outputs;
 }
 

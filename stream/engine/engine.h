@@ -92,6 +92,7 @@ class Engine {
   std::unique_ptr<HouseholdLinks> links_;
   std::unique_ptr<PartnerLearning> learning_;
   std::size_t changes_since_snapshot_ = 0;
+  ProfileSet unjudged_releases_;
   std::vector<std::unique_ptr<Publisher>> publishers_;  // by Topic
   PartnerPublisher* partners_ = nullptr;
   HouseholdPublisher* households_ = nullptr;

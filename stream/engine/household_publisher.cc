@@ -104,6 +104,12 @@ void HouseholdPublisher::Mark(const StepChanges& changes) {
     Relabel(id);
     Dirty(id);
   }
+  for (const ProfileId id : changes.facts.released)
+    entries_[id].returning = entries_[id].household == 0;
+  for (const ProfileId id : changes.facts.parted) {
+    entries_[id].corrected = true;
+    Dirty(id);
+  }
   for (const ProfileId id : links_.noticed()) Dirty(id);
 }
 
@@ -189,7 +195,13 @@ std::vector<HouseholdPublisher::Group> HouseholdPublisher::Regroup(const Group& 
       if (b != places.end() && b->second > a) pairs.push_back({a, b->second, probability});
     }
   }
-  const std::vector<std::uint32_t> leaders = GroupByAverageLink(std::move(declared), pairs);
+  std::function<bool(std::uint32_t, std::uint32_t)> apart;
+  if (!facts().corrections().empty()) {
+    apart = [&](std::uint32_t a, std::uint32_t b) {
+      return facts().AreNotHousemates(region[a], region[b]);
+    };
+  }
+  const std::vector<std::uint32_t> leaders = GroupByAverageLink(std::move(declared), pairs, apart);
   std::vector<Group> groups(region.size());
   for (std::uint32_t place = 0; place < region.size(); ++place)
     groups[leaders[place]].push_back(region[place]);
@@ -199,6 +211,13 @@ std::vector<HouseholdPublisher::Group> HouseholdPublisher::Regroup(const Group& 
 
 // Publishes `groups` in place of the households that their members are in, unless those stay.
 void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
+  Occasion occasion;
+  for (const Group& group : groups) {
+    for (const ProfileId id : group) {
+      occasion.returning |= std::exchange(entries_[id].returning, false);
+      occasion.corrected |= std::exchange(entries_[id].corrected, false) || IsRuledOut(id);
+    }
+  }
   std::vector<Group> kept;
   if (KeepsPublished(groups, dirt)) {
     for (const Group& group : groups) {
@@ -209,14 +228,28 @@ void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
     }
     groups = kept;
   }
-  const std::vector<HouseholdId> households = InheritIds(groups, Published(), facts(), made_);
+  // One who is back takes the id that they had, if nobody else has it.
+  const auto claimed = [&](ProfileId id) {
+    const Entry& entry = entries_[id];
+    return entry.household != 0 || members_.contains(entry.former) ? entry.household : entry.former;
+  };
+  const std::vector<HouseholdId> households = InheritIds(groups, claimed, facts(), made_);
   for (const Group& group : groups) {
     for (const ProfileId id : group) members_.erase(entries_[id].household);
   }
   for (std::size_t i = 0; i < groups.size(); ++i) {
     members_[households[i]] = groups[i];
-    for (const ProfileId id : groups[i]) Write(id, households[i], groups[i], dirt);
+    for (const ProfileId id : groups[i]) Write(id, households[i], groups[i], dirt, occasion);
   }
+}
+
+// Whether a correction parts it from a published housemate.
+bool HouseholdPublisher::IsRuledOut(ProfileId id) const {
+  if (facts().corrections().empty() || Declares(id)) return false;
+  const auto members = members_.find(entries_[id].household);
+  return members != members_.end() && std::ranges::any_of(members->second, [&](ProfileId other) {
+           return facts().AreNotHousemates(id, other);
+         });
 }
 
 // Whether a new profile, an erasure or a declaration leaves no choice, whatever margins and holds
@@ -227,7 +260,8 @@ bool HouseholdPublisher::IsCompelled(std::span<const Group> groups) const {
     HouseholdId declared = 0;
     for (const ProfileId id : group) {
       const Entry& entry = entries_[id];
-      if (entry.household == 0 || entry.lost_someone_withheld || entry.declared != Declares(id))
+      if (entry.household == 0 || entry.lost_someone_withheld || entry.declared != Declares(id) ||
+          IsRuledOut(id))
         return true;
       if (!entry.declared || entry.household == declared) continue;
       if (std::exchange(declared, entry.household) != 0 ||
@@ -279,12 +313,13 @@ bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt
   return too_close;
 }
 
-void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt) {
+void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt,
+                               Occasion occasion) {
   const Group housemates = NamedHousemates(id, group);
   Entry& entry = entries_[id];
   const Entry before = entry;
   entry.household = household;
-  entry.named = 0;
+  entry.named = entry.former = 0;
   for (const ProfileId other : housemates) entry.named = StableHash(NameOf(other), entry.named);
   entry.declared = Declares(id);
   entry.probability = entry.declared ? 1 : ProbabilityOfLivingWith(links_, id, group);
@@ -300,7 +335,7 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
     *record = Describe(id, group);
 
   const bool alone = housemates.empty();
-  if (household == before.household || before.lost_someone_withheld ||
+  if (household == before.household || before.lost_someone_withheld || occasion.returning ||
       (alone && before.household == 0)) {
     return;
   }
@@ -310,12 +345,15 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
     change->set_after(Spelt(household));
     change->set_probability(entry.probability);
     change->set_reason(entry.declared ? "declared" : Summary(EvidenceFor(links_, id, housemates)));
-    if (entry.declared || before.declared) change->set_cause(v1::Change::declared);
+    if (entry.declared || before.declared || occasion.corrected)
+      change->set_cause(v1::Change::declared);
   }
 }
 
 void HouseholdPublisher::Leave(ProfileId id) {
-  const HouseholdId household = std::exchange(entries_[id], {}).household;
+  const Entry before = std::exchange(entries_[id], {});
+  const HouseholdId household = before.household;
+  if (state().names().Exists(id)) entries_[id].former = household == 0 ? before.former : household;
   if (household == 0) return;
   Withdraw(NameOf(id));
   for (const ProfileId member : members_[household]) {

@@ -43,7 +43,15 @@ class HouseholdPublisher final : public Publisher {
     double probability = 0, published_probability = 0;
     bool declared = false;
     bool lost_someone_withheld = false;  // so its next difference is not news
+    bool returning = false;              // it was withheld, so its next household is not news
+    bool corrected = false;              // since it was last judged
+    HouseholdId former = 0;              // which it left on being withheld
     std::uint64_t label = 0;             // under which it is listed in `declarations_`
+  };
+
+  // What has a say in a regrouping, besides the graph and the model.
+  struct Occasion {
+    bool returning = false, corrected = false;
   };
 
   bool Restore(const Message& value) override;
@@ -58,9 +66,10 @@ class HouseholdPublisher final : public Publisher {
   Group GatherRegion(ProfileId seed, Dirt& dirt);
   std::vector<Group> Regroup(const Group& region) const;
   void Settle(std::span<const Group> groups, Dirt dirt);
+  bool IsRuledOut(ProfileId id) const;
   bool IsCompelled(std::span<const Group> groups) const;
   bool KeepsPublished(std::span<const Group> groups, Dirt dirt);
-  void Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt);
+  void Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt, Occasion occasion);
   void Leave(ProfileId id);
   bool Declares(ProfileId id) const { return entries_[id].label != 0; }
   auto Published() const {

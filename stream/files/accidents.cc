@@ -25,10 +25,6 @@ bool IsRounded(std::string_view id) {
 
 }  // namespace
 
-bool IsNull(std::string_view cell) {
-  return IsAmong<7>(cell, {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"}) || IsErrorCell(cell);
-}
-
 bool IsTotal(std::string_view cell) {
   const char initial = static_cast<char>(cell.front() | ' ');
   if (initial != 't' && initial != 'g' && initial != 's') return false;
@@ -72,7 +68,7 @@ absl::Status IdColumn::Check(std::string_view id) {
     ++floats_;
   } else if (IsRounded(id) || IsGrouped(id)) {
     return Suspected("an id that a spreadsheet has taken for a number; format that column as text");
-  } else if (IsErrorCell(id) || (count_ > 0 && numbers_ + floats_ == count_ && IsNull(id))) {
+  } else if (IsErrorCell(id) || (count_ > 0 && numbers_ + floats_ == count_ && MeansUnknown(id))) {
     return Suspected("a missing id");
   } else {
     had_spaces_ |= rest.find(' ') != std::string::npos;

@@ -9,8 +9,6 @@
 
 namespace kith {
 
-// How R, pandas, databases and spreadsheets spell an unknown value.
-bool IsNull(std::string_view cell);
 // Whether a row that starts with this cell may be a total.
 bool IsTotal(std::string_view cell);
 // Whether it may be a whole number with its thousands marked, as in 16,029 or 3.920.

@@ -48,7 +48,7 @@ void CsvParser::Reset() {
 absl::StatusOr<bool> CsvParser::Feed(std::string_view line) {
   if (!inside_row()) {
     cells_.clear();
-    if (line.size() <= kMaxRecordBytes && line.find('"') == std::string::npos) {
+    if (line.size() <= longest_ && line.find('"') == std::string::npos) {
       SplitPlain(line);
       return true;
     }
@@ -57,7 +57,7 @@ absl::StatusOr<bool> CsvParser::Feed(std::string_view line) {
     ends_.clear();
   }
   row_bytes_ += line.size() + 1;
-  if (row_bytes_ > kMaxRecordBytes + 1) {
+  if (row_bytes_ > longest_ + 1) {
     Reset();
     return BadInput("the row is longer than {} bytes: is a quote left open?", kMaxRecordBytes);
   }

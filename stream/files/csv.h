@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/limits.h"
 #include "base/status.h"
 
 struct csv_parser;
@@ -20,7 +21,8 @@ std::string CsvCell(std::string_view text);
 class CsvParser {
  public:
   // Where a space separates, so does a tab.
-  explicit CsvParser(char separator) : separator_(separator) {}
+  explicit CsvParser(char separator, std::size_t longest = kMaxRecordBytes)
+      : separator_(separator), longest_(longest) {}
 
   // Takes the next line. True if it ends a row; false if a quoted cell goes on. After an error,
   // the next line starts a new row.
@@ -37,6 +39,7 @@ class CsvParser {
   void EndRow();
 
   char separator_;
+  std::size_t longest_;  // of a row
   std::shared_ptr<csv_parser> parser_;
   std::string text_;  // of all the row's cells
   std::vector<std::size_t> ends_;

@@ -5,7 +5,9 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "stream/codec/record.h"
+#include "state/profile.h"
+#include "stream/codec/log_order.h"
+#include "stream/codec/row_deletions.h"
 
 namespace kith {
 namespace {
@@ -23,16 +25,22 @@ bool IsVoid(std::string_view line) {
   return line.empty() || line == "null";
 }
 
-absl::Status ReadJsonLines(RecordReader& reader, LineReader& lines, RecordSink& sink) {
-  sink.Begin("JSON lines of " + reader.Describe(), "");
-  std::optional<Time> snapshot_time;
+absl::Status ReadJsonLines(RecordReader& reader, LineReader& lines, Time today, RecordSink& sink) {
+  const bool whole = reader.mapped() && reader.mapping()->whole_snapshots;
+  sink.Begin("JSON lines of " + reader.Describe(),
+             whole ? "in a file, a snapshot removes nothing" : "");
+  v1::SnapshotLog log;
   bool begun = false;
   while (const auto line = lines.Next()) {
     if ((line->size() <= kMaxRecordBytes && IsVoid(*line)) || (!begun && IsComment(*line)))
       continue;
     begun = true;
-    Reading& reading = reader.ReadLine(*line);
-    if (reading.phase != FeedPhase::kUnknown) reading.OrderAfterSnapshots(snapshot_time);
+    Reading& reading = reader.ReadLine(*line, today);
+    // Skipping it unread could cost somebody their opt-out.
+    if (line->size() > kMaxSalvagedBytes)
+      return BadInput("{}: {}", lines.number(), MessageOf(reading.fault));
+    PutInLogOrder(reading, {}, log);
+    if (!reading.remark.empty()) sink.Remark(lines.number(), reading.remark);
     if (!reading.fault.ok() && line->size() <= kMaxRecordBytes && !IsUtf8(*line)) {
       reading.fault = BadInput("not UTF-8: name the file's encoding with --encoding");
     }
@@ -69,12 +77,14 @@ absl::StatusOr<bool> ReadLines(const EventFiles& input, const EventFiles::File& 
       KITH_ASSIGN_OR_RETURN(layout, FindLayout(head, FileRole::kInteractions, mappings));
     }
     spell(layout.mapping.spelling);
-    KITH_RETURN_IF_ERROR(ReadTable(layout, lines, sink));
+    KITH_RETURN_IF_ERROR(ReadTable(layout, lines, input.today, sink));
     return layout.given;
   }
   // A mapping for all files leaves Kith's own events as they are.
-  if (!mappings.empty() && !mappings[0].named && EventDecoder().FromJson(start).ok())
-    mappings.clear();
+  if (!mappings.empty() && !mappings[0].named) {
+    EventDecoder decoder;
+    if (decoder.FromJson(start).ok() || !decoder.remains().id.empty()) mappings.clear();
+  }
   for (Mapping& mapping : mappings) {
     spell(mapping.spelling);
     if (file.role == FileRole::kInteractions && mapping.Has(Field::kA))
@@ -84,7 +94,7 @@ absl::StatusOr<bool> ReadLines(const EventFiles& input, const EventFiles::File& 
       mapping.rows = Rows::kDeclarations;
   }
   KITH_ASSIGN_OR_RETURN(const auto reader, RecordReader::Create(std::move(mappings)));
-  KITH_RETURN_IF_ERROR(ReadJsonLines(*reader, lines, sink));
+  KITH_RETURN_IF_ERROR(ReadJsonLines(*reader, lines, input.today, sink));
   return reader->mapped();
 }
 
@@ -104,6 +114,7 @@ class EventSink final : public RecordSink {
         general_wanted_ |= file.role == FileRole::kGraph && events_ > before;
       }
     }
+    deletions_.Finish(visit_);
     if (skipped_ > 0) Warn("skipped {} bad {}", skipped_, skipped_ == 1 ? "line" : "lines");
     if (general_wanted_ && !general_used_ && input_.mappings.has_general()) {
       return WrongCall(
@@ -113,7 +124,8 @@ class EventSink final : public RecordSink {
     return absl::OkStatus();
   }
 
-  void Begin(std::string_view /*description*/, std::string_view remarks) override {
+  void Begin(std::string_view description, std::string_view remarks) override {
+    table_ = StableHash(description);
     if (!remarks.empty()) Log("{}: {}", name_, remarks);
   }
 
@@ -130,8 +142,13 @@ class EventSink final : public RecordSink {
       }
     }
     for (Event& event : events) {
-      event.stamp.position = ++events_;
-      visit_(event);
+      if (event.stamp.position < Stamp::kInLog || event.kind == Event::Kind::kInteraction)
+        event.stamp.position = events_ + 1;
+      ++events_;
+      // With no time it would lose to any that has one.
+      if (!fault.ok() && event.stamp.time == Time::min() && Withholds(event))
+        event.stamp.time = input_.today;
+      deletions_.Take(event, table_, visit_);
       if (events_ % kEventsPerProgress == 0) {
         ShowProgress(fmt::format("reading {}: {} events", name_, events_));
       }
@@ -140,10 +157,17 @@ class EventSink final : public RecordSink {
   }
 
  private:
+  bool Withholds(const Event& event) const {
+    using enum Event::Kind;
+    if (event.kind == kConsentChanged || event.kind == kActivityChanged) return !event.allowed;
+    return AgeIn(event, input_.today).At(input_.today).value_or(kAdultAge) < kAdultAge;
+  }
+
   const EventFiles& input_;
   absl::FunctionRef<void(const Event&)> visit_;
   std::string name_;
-  std::uint64_t events_ = 0;
+  std::uint64_t events_ = 0, table_ = 0;
+  RowDeletions deletions_{input_.today};
   std::size_t skipped_ = 0;
   bool general_wanted_ = false, general_used_ = false;  // the mapping for all files
 };
@@ -157,6 +181,7 @@ absl::Status ReadEvents(const EventFiles& input, absl::FunctionRef<void(const Ev
 absl::StatusOr<bool> ReadFile(const EventFiles& input, const EventFiles::File& file,
                               RecordSink& sink) {
   absl::StatusOr<LineReader> lines = LineReader::Open(file.path, input.encoding);
+  if (lines.ok() && input.skip_bad) lines->SetLongest(kMaxSalvagedBytes);
   const absl::StatusOr<bool> mapped = lines.ok() ? ReadLines(input, file, *lines, sink) : false;
   // A file that breaks off explains whatever else went wrong.
   absl::Status status = lines.ok() ? lines->status() : lines.status();

@@ -23,10 +23,12 @@ struct EventFiles {
   std::string encoding{};  // of files with no byte-order mark; UTF-8 if empty
   // Whether a table of pairs with a time and no `op` holds interactions, however it was named.
   bool pairs_are_interactions = false;
+  Time today = WallClock();
 };
 
 // Calls `visit` with each event, its position rising from file to file. Rows with no time come
-// before all timed ones. An error names the file, the line and the cause.
+// before all timed ones. The deletion of a profile's row comes last, unless the row has come back
+// within kDefaultHold. An error names the file, the line and the cause.
 absl::Status ReadEvents(const EventFiles& input, absl::FunctionRef<void(const Event&)> visit);
 
 // Hands one file's records to `sink`, good and bad alike. An error of the sink's starts with a

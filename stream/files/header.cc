@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/text.h"
+#include "state/age.h"
 
 namespace kith {
 namespace {
@@ -86,10 +87,8 @@ class Binder {
             "interactions need a `time` column, or a `weight`: name it with --columns time=COLUMN");
       }
     }
-    if (mapping_.rows == Rows::kProfiles) {
-      Default(kCreatedAt, {"created_at"});
-      if (!mapping_.lists_attributes) TakeTheRestAsAttributes();
-    }
+    if (mapping_.rows == Rows::kProfiles) Default(kCreatedAt, {"created_at"});
+    if (mapping_.rows >= Rows::kProfiles) TakeTheRestAsAttributes();
     return absl::OkStatus();
   }
 
@@ -132,10 +131,14 @@ class Binder {
     return declares_only ? Rows::kDeclarations : Rows::kProfiles;
   }
 
+  // Where the user has listed the columns to keep, the rest are left, but for an age that is not
+  // listed.
   void TakeTheRestAsAttributes() {
     const Mapping listed = mapping_;
+    const bool all = listed.rows == Rows::kProfiles && !listed.lists_attributes;
     for (const std::string& name : layout_.names) {
-      if (!IsUnnamed(name) && !listed.Uses(name)) mapping_.attributes.push_back({name, name});
+      if (IsUnnamed(name) || listed.Uses(name)) continue;
+      if (all || (TellsAge(name) && !listed.HasAge())) mapping_.attributes.push_back({name, name});
     }
   }
 

@@ -104,7 +104,7 @@ class Finder {
         // A first column may be called `#` or `#items`, but a comment is no header.
         const bool spaced = separator == ' ' || layout.header[0].find(' ') != std::string::npos;
         if (spaced && IsComment(head_[i])) continue;
-        for (const std::string& cell : layout.header) layout.names.push_back(Keyword(cell));
+        for (const std::string& cell : layout.header) layout.names.push_back(ColumnKeyword(cell));
         const absl::StatusOr<bool> bound = BindColumns(role_, given_, layout);
         if ((bound.ok() && !*bound) || (separator == ' ' && IsSentence(layout))) continue;
         if (!bound.ok()) return At(i, bound.status());
@@ -271,7 +271,7 @@ class Finder {
 }  // namespace
 
 std::size_t Layout::Find(std::string_view column) const {
-  return std::ranges::find(names, Keyword(column)) - names.begin();
+  return std::ranges::find(names, ColumnKeyword(column)) - names.begin();
 }
 
 std::string Layout::Remarks() const {

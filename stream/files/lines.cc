@@ -80,7 +80,7 @@ std::optional<std::string_view> LineReader::Split() {
     if (stop == end_ && inside_cut_line_) start_ = end_;
     const std::string_view line(buffer_.data() + start_, stop - start_);
     // The rest of a long line is passed over only if the caller goes on: it may never end.
-    if (stop == end_ && line.size() > kMaxRecordBytes) {
+    if (stop == end_ && line.size() > longest_) {
       inside_cut_line_ = true;
       return line;
     }

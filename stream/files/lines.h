@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/limits.h"
 #include "base/status.h"
 
 struct gzFile_s;
@@ -20,10 +21,12 @@ class LineReader {
   static absl::StatusOr<LineReader> Open(const std::string& path, std::string encoding);
 
   // The next line, without its LF, CRLF or CR, valid until the next call. Nullopt at the end, or
-  // on an error. A line past kMaxRecordBytes is cut, but stays longer than that.
+  // on an error. A line past the longest is cut, but stays longer than that.
   std::optional<std::string_view> Next();
   // Up to `most` of the lines that Next() will return: fewer once they pass kMaxRecordBytes.
   const std::deque<std::string>& Peek(std::size_t most);
+
+  void SetLongest(std::size_t bytes) { longest_ = bytes; }
 
   // Whether the last Peek() came to the end of the file.
   bool peeked_all() const { return peeked_all_; }
@@ -49,7 +52,7 @@ class LineReader {
   bool inside_cut_line_ = false, peeked_all_ = false;
   std::deque<std::string> peeked_;
   std::string current_;
-  std::size_t number_ = 0;
+  std::size_t number_ = 0, longest_ = kMaxRecordBytes;
   absl::Status status_;
 };
 

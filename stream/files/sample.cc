@@ -39,6 +39,7 @@ absl::Status Sample::Take(std::size_t place, std::span<Event> events, const absl
 }
 
 void Sample::Count(const Event& event) {
+  if (event.scheduled) return;
   Tally& tally = kinds_[static_cast<std::size_t>(event.kind)];
   if (tally.count++ == 0) tally.first = ToJson(ToMessage(event));
   if (event.timed) {
@@ -47,13 +48,14 @@ void Sample::Count(const Event& event) {
   }
   refusals_ += event.kind == Event::Kind::kConsentChanged && !event.allowed ? 1 : 0;
   if (event.kind != Event::Kind::kProfileCreated) return;
-  std::vector<Attribute> ages;
   for (const auto [given, value] : event.attributes) {
     const std::string name = Keyword(given);
+    if (MeansUnknown(value)) continue;
     if (attributes_.size() < kMaxAttributes || attributes_.contains(name)) ++attributes_[name];
-    if (TellsAge(name)) ages.push_back({name, std::string(value)});
   }
-  ageless_ += StatedAge::Of(ages) == StatedAge() ? 1 : 0;
+  const StatedAge age = AgeIn(event, WallClock());
+  ageless_ += age.stated() ? 0 : 1;
+  unreadable_ages_ += age.unreadable ? 1 : 0;
 }
 
 std::string Sample::Report(std::string_view name) const {
@@ -74,6 +76,8 @@ std::string Sample::Report(std::string_view name) const {
     filled.push_back(fmt::format("{} {}", attribute, count));
   if (!filled.empty()) line(fmt::format("attributes with a value: {}", fmt::join(filled, ", ")));
   if (ageless_ > 0) line(fmt::format("{} with no known age, who count as adults", ageless_));
+  if (unreadable_ages_ > 0)
+    line(fmt::format("{} with an age that cannot be read, who are withheld", unreadable_ages_));
   if (refusals_ > 0) line(fmt::format("{} without consent", refusals_));
   for (const auto& [reason, tally] : faults_) {
     line(fmt::format("would reject {}, first at {}: {}", tally.count, tally.first, reason));

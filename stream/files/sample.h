@@ -37,7 +37,7 @@ class Sample final : public RecordSink {
   std::string unit_ = "line";
   std::string description_;
   std::vector<std::string> remarks_;
-  std::size_t records_ = 0, snapshot_rows_ = 0, ageless_ = 0, refusals_ = 0;
+  std::size_t records_ = 0, snapshot_rows_ = 0, ageless_ = 0, unreadable_ages_ = 0, refusals_ = 0;
   std::optional<Time> earliest_, latest_;
   std::array<Tally, Event::kKinds> kinds_;
   std::map<std::string, std::size_t> attributes_;

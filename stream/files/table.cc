@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_replace.h>
 
 #include "base/text.h"
 #include "stream/codec/row.h"
@@ -31,16 +32,17 @@ bool HasFraction(std::string_view number) {
 
 class TableReader {
  public:
-  TableReader(const Layout& layout, RecordSink& sink)
-      : layout_(layout), sink_(sink), reader_(layout.mapping, true) {
+  TableReader(const Layout& layout, Time today, RecordSink& sink)
+      : layout_(layout), today_(today), sink_(sink), reader_(layout.mapping, true) {
     absl::flat_hash_map<std::string, std::size_t> places;
     for (std::size_t i = 0; i < layout.names.size(); ++i) places[layout.names[i]] = i;
     for (std::size_t i = 0; i < kFieldNames.size(); ++i) {
       const std::string& column = layout.mapping.columns.at(i);
-      if (!column.empty()) fields_.push_back({static_cast<Field>(i), places[Keyword(column)]});
+      if (!column.empty())
+        fields_.push_back({static_cast<Field>(i), places[ColumnKeyword(column)]});
     }
     for (const auto& [name, column] : layout.mapping.attributes) {
-      attributes_.push_back({Keyword(name), places[Keyword(column)]});
+      attributes_.push_back({Keyword(name), places[ColumnKeyword(column)]});
     }
   }
 
@@ -59,7 +61,7 @@ class TableReader {
         // An open quote may have swallowed good rows, and skipping must not lose those.
         return BadInput("{}: {}", row_start, MessageOf(ended.status()));
       } else {
-        KITH_RETURN_IF_ERROR(sink_.Take(row_start, {}, ended.status()));
+        KITH_RETURN_IF_ERROR(TakeBroken(row_start, *line, ended.status()));
       }
     }
     if (parser.inside_row()) return BadInput("{}: a quote is never closed", row_start);
@@ -118,10 +120,34 @@ class TableReader {
     return layout_.edge_list || filled_.size() == layout_.names.size() ? Cells(filled_) : cells;
   }
 
-  absl::Status Take(std::size_t line, Cells cells) {
+  // A line that is too long, or has a stray quote, may still hold what protects somebody.
+  absl::Status TakeBroken(std::size_t number, std::string_view line, const absl::Status& fault) {
+    if (!reader_.protects()) return sink_.Take(number, {}, fault);
+    if (line.size() > kMaxSalvagedBytes) return BadInput("{}: {}", number, MessageOf(fault));
+    CsvParser parser(layout_.separator, kMaxSalvagedBytes);
+    if (!parser.Feed(line).value_or(false)) {
+      parser = CsvParser(layout_.separator, kMaxSalvagedBytes);
+      parser.Feed(absl::StrReplaceAll({line.data(), line.size()}, {{"\"", ""}})).IgnoreError();
+    }
+    return Take(number, parser.cells(), fault);
+  }
+
+  absl::Status Take(std::size_t line, Cells cells, absl::Status fault = {}) {
     events_.clear();
-    absl::Status fault = Fill(cells);
-    if (fault.ok()) fault = reader_.Read(row_, events_);
+    const absl::Status filled = Fill(cells);
+    fault.Update(filled);
+    if (filled.ok()) {
+      fault.Update(reader_.Read(row_, today_, events_));
+    } else if (reader_.protects() && cells.size() > layout_.names.size()) {
+      // Which cell is which is lost, so the profile is withheld. Only an id at either end is sure.
+      const std::size_t place = layout_.Find(layout_.mapping.columns[kId]);
+      if (place > 0 && place + 1 < layout_.names.size())
+        return BadInput("{}: {}", line, MessageOf(fault));
+      reader_.Withhold(place == 0 ? cells.front() : cells.back(), events_);
+    } else if (reader_.protects() && IsGrouped(row_.cells[kTime])) {
+      row_.cells[kTime] = {};
+      reader_.Read(row_, today_, events_).IgnoreError();
+    }
     if (!fault.ok() && !std::ranges::all_of(cells, IsUtf8)) {
       fault = BadInput("not UTF-8: name the file's encoding, such as --encoding windows-1252");
     }
@@ -141,8 +167,18 @@ class TableReader {
     for (const auto& [field, place] : fields_) {
       const std::string_view cell = place < cells.size() ? cells[place] : std::string_view();
       const bool is_id = field == kA || field == kB || field == kId;
-      if (is_id && !layout_.mapping.as_is) KITH_RETURN_IF_ERROR(ids_[field].Check(cell));
-      row_.cells[field] = is_id || !IsNull(cell) ? cell : std::string_view();
+      if (is_id && !layout_.mapping.as_is) {
+        if (absl::Status suspected = ids_[field].Check(cell); !suspected.ok()) {
+          row_.cells[kTime] = {};
+          return suspected;
+        }
+      }
+      row_.cells[field] = cell;
+    }
+    row_.attributes.clear();
+    for (const auto& [name, place] : attributes_) {
+      if (place < cells.size() && !MeansUnknown(cells[place]))
+        row_.attributes.push_back({name, cells[place]});
     }
     if (!layout_.mapping.spelling.unit && IsGrouped(row_.cells[kTime])) {
       return BadInput(
@@ -155,18 +191,11 @@ class TableReader {
           "give --columns as_is=true if it is a fraction");
     }
     if (layout_.signed_op) row_.cells[kOp] = row_.cells[kOp].starts_with('-') ? "remove" : "";
-    if (reader_.of_pairs()) return absl::OkStatus();
-
-    row_.attributes.clear();
-    for (const auto& [name, place] : attributes_) {
-      if (place < cells.size() && !cells[place].empty() && !IsNull(cells[place])) {
-        row_.attributes.push_back({name, cells[place]});
-      }
-    }
     return absl::OkStatus();
   }
 
   const Layout& layout_;
+  Time today_;
   RecordSink& sink_;
   RowReader reader_;
   std::vector<std::pair<Field, std::size_t>> fields_;
@@ -181,9 +210,9 @@ class TableReader {
 
 }  // namespace
 
-absl::Status ReadTable(const Layout& layout, LineReader& lines, RecordSink& sink) {
+absl::Status ReadTable(const Layout& layout, LineReader& lines, Time today, RecordSink& sink) {
   sink.Begin("a table of " + layout.mapping.Describe(), layout.Remarks());
-  return TableReader(layout, sink).Read(lines);
+  return TableReader(layout, today, sink).Read(lines);
 }
 
 }  // namespace kith

@@ -24,6 +24,6 @@ class RecordSink {
 };
 
 // `lines` must be at its start. An error of the table's own starts with its line's number.
-absl::Status ReadTable(const Layout& layout, LineReader& lines, RecordSink& sink);
+absl::Status ReadTable(const Layout& layout, LineReader& lines, Time today, RecordSink& sink);
 
 }  // namespace kith

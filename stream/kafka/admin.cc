@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "stream/kafka/kafka.h"
+
 namespace kith {
 namespace {
 
@@ -90,7 +92,7 @@ absl::StatusOr<std::map<std::string, std::int32_t>> EnsureTopics(
   return Unavailable("the new topics have no leader yet");
 }
 
-absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
+absl::StatusOr<std::map<std::string, Cleanup>> DescribeCleanup(
     Client& admin, const std::vector<std::string>& topics) {
   std::vector<rd_kafka_ConfigResource_t*> resources;
   for (const std::string& topic : topics) {
@@ -102,7 +104,7 @@ absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
   rd_kafka_ConfigResource_destroy_array(resources.data(), resources.size());
   KITH_RETURN_IF_ERROR(answer.status());
 
-  std::map<std::string, std::string> policies;
+  std::map<std::string, Cleanup> cleanups;
   std::size_t count = 0;
   const auto* const* results = rd_kafka_DescribeConfigs_result_resources(
       rd_kafka_event_DescribeConfigs_result(answer->get()), &count);
@@ -114,12 +116,29 @@ absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
     std::size_t size = 0;
     const auto* const* entries = rd_kafka_ConfigResource_configs(result, &size);
     for (const auto* entry : std::span(entries, size)) {
-      if (rd_kafka_ConfigEntry_name(entry) == std::string_view("cleanup.policy")) {
-        policies[topic] = rd_kafka_ConfigEntry_value(entry);
-      }
+      const std::string_view name = rd_kafka_ConfigEntry_name(entry);
+      const char* const value = rd_kafka_ConfigEntry_value(entry);
+      if (!value) continue;
+      // The greatest value, which stands for no limit, is too long to parse.
+      const auto span = [&] { return ParseDuration(fmt::format("{}ms", value)); };
+      Cleanup& cleanup = cleanups[topic];
+      if (name == "cleanup.policy") cleanup.policy = value;
+      if (name == "delete.retention.ms") cleanup.tombstone_life = span().value_or(Duration::max());
+      if (name == "max.compaction.lag.ms") cleanup.longest_lag = span();
     }
   }
-  return policies;
+  return cleanups;
+}
+
+bool IsCompactedTopic(const KafkaSettings& kafka, const std::string& topic) {
+  const auto admin = NewAdmin(kafka);
+  if (!admin.ok() || (*admin)
+                         ->Topics({topic}, kFirstContact)
+                         .value_or(std::map<std::string, std::int32_t>())
+                         .empty())
+    return false;
+  const auto cleanups = DescribeCleanup(**admin, {topic});
+  return cleanups.ok() && !cleanups->empty() && cleanups->begin()->second.compacts();
 }
 
 }  // namespace kith

@@ -26,8 +26,16 @@ absl::StatusOr<std::unique_ptr<Client>> NewAdmin(const KafkaSettings& settings);
 absl::StatusOr<std::map<std::string, std::int32_t>> EnsureTopics(
     Client& admin, const std::vector<TopicPlan>& plans);
 
-// The cleanup.policy of each topic.
-absl::StatusOr<std::map<std::string, std::string>> CleanupPolicies(
+// What a topic's settings say of how it is cleaned.
+struct Cleanup {
+  bool compacts() const { return policy.find("compact") != std::string::npos; }
+
+  std::string policy;
+  Duration tombstone_life{};
+  std::optional<Duration> longest_lag;  // before a record may be compacted
+};
+
+absl::StatusOr<std::map<std::string, Cleanup>> DescribeCleanup(
     Client& admin, const std::vector<std::string>& topics);
 
 // How long a command waits for its first answer from a broker.

@@ -22,8 +22,11 @@ absl::StatusOr<std::unique_ptr<Broker>> ConnectToKafka(const KafkaSettings& kafk
                                                        const TopicSettings& topics);
 
 // Writes the events to a topic, which is created if missing, and waits until all are delivered.
-absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic,
-                        const EventLog& events);
+// Each fact has a key of its own, so the topic may be compacted.
+absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic, EventLog events);
+
+// False too if the broker will not say.
+bool IsCompactedTopic(const KafkaSettings& kafka, const std::string& topic);
 
 // Visits a topic's committed records from its beginning: until the process stops or, with
 // `to_end`, up to the end that it has now. Fetched::partition is the partition's own number.

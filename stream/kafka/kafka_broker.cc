@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/log.h"
 #include "stream/codec/encoder.h"
 #include "stream/kafka/admin.h"
 #include "stream/kafka/consumer.h"
@@ -15,6 +16,9 @@ using std::chrono::milliseconds;
 constexpr int kInputFetchWaitMs = 100;
 constexpr int kReadBackFetchWaitMs = 5;
 constexpr Duration kPatience = std::chrono::seconds(3);
+// A service that restarts often must still get round to closing segments.
+constexpr Duration kLongestFirstRoll = std::chrono::minutes(10);
+constexpr int kRollsPerLag = 24;
 
 std::string InMilliseconds(milliseconds duration) { return std::to_string(duration.count()); }
 
@@ -46,6 +50,7 @@ class KafkaBroker final : public Broker {
     for (const Topic topic : kAllTopics) plans.push_back(PlanOf(topic));
     if (topics_.inputs.empty()) plans.push_back(EventsTopic(inputs_.front()));
     KITH_ASSIGN_OR_RETURN(partitions_, EnsureTopics(*admin_, plans));
+    if (topics_.shard == 0) KITH_RETURN_IF_ERROR(PlanRolls());
     Cluster cluster;
     KITH_ASSIGN_OR_RETURN(cluster.id, admin_->ClusterId());
     for (const Topic topic : kAllTopics) cluster.partitions[topic] = partitions_[Name(topic)];
@@ -73,10 +78,36 @@ class KafkaBroker final : public Broker {
   }
 
   std::future<absl::Status> Commit(std::vector<Output> outputs) override {
+    std::map<std::string, std::int32_t> due;
+    for (auto& [topic, roll] : rolls_) {
+      if (roll.next > WallClock()) continue;
+      roll.next = WallClock() + roll.interval;
+      due[topic] = partitions_[topic];
+    }
     return std::async(std::launch::async,
-                      [this, writer = writer_, outputs = std::move(outputs)]() mutable {
-                        return Transact(*writer, std::move(outputs));
+                      [this, writer = writer_, outputs = std::move(outputs), due]() mutable {
+                        KITH_RETURN_IF_ERROR(Transact(*writer, std::move(outputs)));
+                        return due.empty() ? absl::OkStatus() : RollSegments(*writer, due);
                       });
+  }
+
+  bool WantsCommit() const override {
+    return std::ranges::any_of(rolls_,
+                               [](const auto& roll) { return roll.second.next <= WallClock(); });
+  }
+
+  absl::StatusOr<std::map<std::string, Duration>> CompactedInputs() override {
+    std::map<std::string, Duration> compacted;
+    const auto cleanups = DescribeCleanup(*admin_, inputs_);
+    if (absl::IsFailedPrecondition(cleanups.status())) {
+      Warn("{}; taking the input as not compacted", MessageOf(cleanups.status()));
+      return compacted;
+    }
+    KITH_RETURN_IF_ERROR(cleanups.status());
+    for (const auto& [topic, cleanup] : *cleanups) {
+      if (cleanup.compacts()) compacted[topic] = cleanup.tombstone_life;
+    }
+    return compacted;
   }
 
   absl::StatusOr<Extents> DescribeInput() override {
@@ -117,7 +148,9 @@ class KafkaBroker final : public Broker {
 
   TopicPlan PlanOf(Topic topic) const {
     if (!IsCompacted(topic)) {
-      return {.name = Name(topic), .config = {{"retention.ms", InMilliseconds(days(30))}}};
+      return {.name = Name(topic),
+              .config = {{"retention.ms", InMilliseconds(days(30))},
+                         {"segment.ms", InMilliseconds(days(1))}}};
     }
     // Without a limit on the lag, an erased profile's old records could stay for ever.
     return {Name(topic),
@@ -141,11 +174,11 @@ class KafkaBroker final : public Broker {
       }
     }
     if (compacted.empty()) return absl::OkStatus();
-    KITH_ASSIGN_OR_RETURN(const auto policies, CleanupPolicies(*admin_, compacted));
-    for (const auto& [topic, policy] : policies) {
-      if (policy != "compact") {
+    KITH_ASSIGN_OR_RETURN(const auto cleanups, DescribeCleanup(*admin_, compacted));
+    for (const auto& [topic, cleanup] : cleanups) {
+      if (cleanup.policy != "compact") {
         return Failure("{} has cleanup.policy={}, and would lose verdicts. Set it to compact",
-                       topic, policy);
+                       topic, cleanup.policy);
       }
     }
     const auto progress = existing.find(Name(Topic::kProgress));
@@ -156,6 +189,33 @@ class KafkaBroker final : public Broker {
         "the topic {} was deleted, and with it the memory of what was published. A new --prefix "
         "starts afresh",
         *missing);
+  }
+
+  absl::Status PlanRolls() {
+    std::vector<std::string> names;
+    for (const Topic topic : kVerdictTopics) names.push_back(Name(topic));
+    KITH_ASSIGN_OR_RETURN(const auto cleanups, DescribeCleanup(*admin_, names));
+    for (const auto& [topic, cleanup] : cleanups) {
+      if (!cleanup.longest_lag) continue;
+      const Duration interval =
+          std::max<Duration>(*cleanup.longest_lag / kRollsPerLag, std::chrono::seconds(1));
+      rolls_.try_emplace(topic,
+                         Roll{interval, WallClock() + std::min(interval, kLongestFirstRoll)});
+    }
+    return absl::OkStatus();
+  }
+
+  // The broker never compacts a partition's last segment, and closes that only when a record is
+  // appended. An aborted record does so, unseen.
+  static absl::Status RollSegments(Producer& writer,
+                                   const std::map<std::string, std::int32_t>& topics) {
+    KITH_RETURN_IF_ERROR(writer.Begin());
+    for (const auto& [topic, partitions] : topics) {
+      for (std::int32_t partition = 0; partition < partitions; ++partition) {
+        KITH_RETURN_IF_ERROR(writer.Send(topic, " ", std::nullopt, partition));  // which is no id
+      }
+    }
+    return writer.Abandon();
   }
 
   absl::Status Transact(Producer& writer, std::vector<Output> outputs) const {
@@ -175,6 +235,12 @@ class KafkaBroker final : public Broker {
     return writer.Commit();
   }
 
+  struct Roll {
+    Duration interval;
+    Time next;
+  };
+
+  std::map<std::string, Roll> rolls_;  // by topic
   KafkaSettings kafka_;
   TopicSettings topics_;
   std::vector<std::string> names_, inputs_;  // names by Topic

@@ -34,13 +34,13 @@ absl::StatusOr<Producer> Producer::Create(const KafkaSettings& settings,
 }
 
 absl::Status Producer::Send(const std::string& topic, std::optional<std::string_view> key,
-                            std::optional<std::string_view> value) {
+                            std::optional<std::string_view> value, std::int32_t partition) {
   auto& handle = topics_[topic];
   if (!handle) handle.reset(rd_kafka_topic_new(client_->get(), topic.c_str(), nullptr));
   if (!handle) return Explain("writing to " + topic, rd_kafka_last_error());
   // The payload is copied, never written to; a null one is a tombstone.
   void* const payload = value ? const_cast<char*>(value->data()) : nullptr;  // NOLINT(*-const-cast)
-  while (rd_kafka_produce(handle.get(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, payload,
+  while (rd_kafka_produce(handle.get(), partition, RD_KAFKA_MSG_F_COPY, payload,
                           value ? value->size() : 0, key ? key->data() : nullptr,
                           key ? key->size() : 0, nullptr) != 0) {
     // A refused record does not spoil its transaction, so the caller must not go on.
@@ -68,6 +68,11 @@ absl::Status Producer::Begin() {
 
 absl::Status Producer::Commit() {
   return Persist("committing", [&] { return rd_kafka_commit_transaction(client_->get(), -1); });
+}
+
+absl::Status Producer::Abandon() {
+  KITH_RETURN_IF_ERROR(Flush());  // or they would be dropped unsent
+  return Persist("aborting", [&] { return rd_kafka_abort_transaction(client_->get(), -1); });
 }
 
 absl::Status Producer::Persist(std::string_view doing,

@@ -19,7 +19,8 @@ class Producer {
 
   // Waits while the queue is full.
   absl::Status Send(const std::string& topic, std::optional<std::string_view> key,
-                    std::optional<std::string_view> value);
+                    std::optional<std::string_view> value,
+                    std::int32_t partition = RD_KAFKA_PARTITION_UA);
   // Without transactions: waits until every record is delivered.
   absl::Status Flush();
 
@@ -27,6 +28,8 @@ class Producer {
   // and carry on: librdkafka may take a new id, and let a replaced replica write again.
   absl::Status Begin();
   absl::Status Commit();
+  // Ends a transaction that has had no error. Its records reach the log, and no reader.
+  absl::Status Abandon();
 
  private:
   // Repeats a transactional call for as long as its error says to.

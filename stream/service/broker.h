@@ -69,8 +69,14 @@ class Broker {
   // Starts one transaction. Only one may be under way. After an error its outcome is unknown, and
   // nothing more may be committed before the next Fence().
   virtual std::future<absl::Status> Commit(std::vector<Output> outputs) = 0;
+  // Whether the topics need a commit even if there is nothing to say, so that they get compacted.
+  virtual bool WantsCommit() const { return false; }
 
   virtual absl::StatusOr<Extents> DescribeInput() = 0;
+  // For how long each input topic that is compacted keeps a tombstone.
+  virtual absl::StatusOr<std::map<std::string, Duration>> CompactedInputs() {
+    return std::map<std::string, Duration>();
+  }
   // Reads the input from these offsets on, and forgets any earlier ones.
   virtual absl::Status Assign(const Offsets& starts) = 0;
   // Visits up to `most` committed records, waiting up to `wait` for the first.

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "stream/service/snapshots.h"
+#include "stream/codec/log_order.h"
 
 namespace kith {
 namespace {
@@ -13,7 +13,10 @@ namespace {
 constexpr std::size_t kMaxRecordsPerPoll = 100'000;
 // When this many wait, reading pauses until they are published. None is dropped.
 constexpr std::size_t kMaxWaitingRejections = 20'000;
-constexpr Duration kMaxClockLead = std::chrono::days(1);
+// However short the hold, a record that is on its way to another partition needs a moment.
+constexpr Duration kShortestRest = std::chrono::seconds(1);
+// After so long, a snapshot that has given one row has no more.
+constexpr Duration kSnapshotRest = std::chrono::seconds(5);
 
 Partition PartitionOf(const v1::Position& position) {
   return {position.topic(), position.partition()};
@@ -27,23 +30,6 @@ v1::Position* Add(Positions& positions, const Partition& partition, std::int64_t
   return position;
 }
 
-// Positions order by partition and then by offset. The low bits tell input topics apart.
-constexpr int kOffsetShift = 6;
-constexpr int kPartitionShift = 47;
-
-std::uint64_t PositionBase(const Partition& partition) {
-  return (static_cast<std::uint64_t>(partition.index) << kPartitionShift) +
-         StableHash(partition.topic) % 63 + 1;
-}
-
-void Place(std::uint64_t base, const Fetched& record, Reading& reading) {
-  const std::uint64_t position = base + (static_cast<std::uint64_t>(record.offset) << kOffsetShift);
-  for (Event& event : reading.events) {
-    if (event.stamp.position == 0) event.stamp.position = position;
-    if (!record.value) event.undoes_from = base;
-  }
-}
-
 absl::Status Replaced(const Partition& partition, std::string_view sign) {
   return Failure(
       "partition {} of {} is not the log that this graph came from: {}. The topic was deleted and "
@@ -53,23 +39,63 @@ absl::Status Replaced(const Partition& partition, std::string_view sign) {
 
 }  // namespace
 
-void PlaceEvents(const Partition& partition, const Fetched& record, Reading& reading) {
-  Place(PositionBase(partition), record, reading);
+void PlaceEvents(Origin origin, const Fetched& record, Reading& reading, v1::SnapshotLog& log) {
+  PutInLogOrder(reading, origin, log);
+  for (Event& event : reading.events) {
+    if (event.stamp.position == 0) event.stamp.position = origin.At(record.offset);
+    if (!record.value) event.tombstone = origin;
+  }
 }
 
-Reading& ReadRecord(RecordReader& reader, const Fetched& record) {
-  Reading& reading = reader.Read(record.key, record.value);
+std::optional<Time> TimestampOf(const Fetched& record, Time today) {
   const absl::StatusOr<Time> stamped =
       TimeFromUnix(record.timestamp_ms / 1000, record.timestamp_ms % 1000 * 1'000'000);
-  if (record.timestamp_ms < 0 || !stamped.ok()) return reading;
+  if (record.timestamp_ms < 0 || !stamped.ok() || *stamped > today + kMaxClockLead)
+    return std::nullopt;
+  return *stamped;
+}
+
+Reading& ReadRecord(RecordReader& reader, const Fetched& record, Time stamped) {
+  Reading& reading = reader.Read(record.key, record.value, stamped);
   for (Event& event : reading.events) {
-    if (event.stamp.time == Time::min()) event.stamp.time = *stamped;
-    if (event.stamp.time <= *stamped + kMaxClockLead) continue;
-    reading.fault = BadInput("the time is more than a day ahead of the record's timestamp");
-    reading.events.clear();
-    break;
+    if (event.stamp.time == Time::min()) event.stamp.time = stamped;
   }
   return reading;
+}
+
+void RefusePartial(Reading& reading) {
+  const auto is_row = [](const Event& event) { return event.kind == Event::Kind::kProfileCreated; };
+  if (reading.lacking.empty() || std::ranges::any_of(reading.events, [](const Event& event) {
+        return event.kind == Event::Kind::kProfileDeleted && !event.scheduled;
+      })) {
+    return;
+  }
+  reading.fault.Update(
+      BadInput("the record has no `{}`, and compaction will drop the one that had. Send whole "
+               "records, with null for what is unknown",
+               reading.lacking));
+  // What withholds is kept. The rest does not count as the profile's row.
+  std::erase_if(reading.events, [&](const Event& event) { return event.allowed; });
+  for (Event& event : reading.events) {
+    if (is_row(event)) event.lists_age = false;
+  }
+}
+
+Feed::Feed(Broker& broker, Engine& engine, FeedOptions options, bool rejects)
+    : broker_(broker), engine_(engine), options_(std::move(options)), rejects_(rejects) {
+  std::vector<std::string> topics = options_.mappings.Sources();
+  topics.emplace_back();
+  for (const std::string& topic : topics) {
+    for (const Mapping& mapping :
+         options_.mappings.ForTopic(topic).value_or(std::vector<Mapping>())) {
+      // A table that lists only those who have opted out says nothing by having no row for
+      // somebody.
+      const bool lists_all = mapping.rows != Rows::kDeclarations;
+      engine_.mutable_facts().Await(
+          {.age = mapping.HasAge(),
+           .consent = mapping.Has(Field::kConsent) || (mapping.Has(Field::kOptOut) && lists_all)});
+    }
+  }
 }
 
 Feed::Anchor Feed::AnchorOf(const v1::Position& position) {
@@ -78,9 +104,20 @@ Feed::Anchor Feed::AnchorOf(const v1::Position& position) {
              : Anchor();
 }
 
-absl::Status Feed::Restore(const Positions& applied) {
-  for (const v1::Position& position : applied) {
+absl::Status Feed::Restore(const v1::StoreHeader& header) {
+  if (header.has_read_at()) read_at_ = FromNanos(header.read_at());
+  for (const v1::Position& position :
+       header.version() == 1 ? header.positions() : header.final_deletions().positions()) {
+    cursors_[PartitionOf(position)].final_until = position.offset();
+  }
+  for (const v1::Position& position : header.positions()) {
     Cursor& cursor = cursors_[PartitionOf(position)];
+    if (position.has_anchor_offset()) {
+      const std::int64_t sane = position.sane_timestamp();
+      cursor.stamped =
+          TimestampOf({.timestamp_ms = sane > 0 ? sane : position.anchor_timestamp()}, clock_);
+      cursor.heard_at = cursor.stamped.value_or(clock_);
+    }
     cursor.applied = position.offset();
     cursor.last = AnchorOf(position);
     cursor.snapshots = position.snapshots();
@@ -97,7 +134,15 @@ absl::Status Feed::Restore(const Positions& applied) {
 
 absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& progress) {
   KITH_ASSIGN_OR_RETURN(const Extents extents, broker_.DescribeInput());
+  KITH_ASSIGN_OR_RETURN(compacted_, broker_.CompactedInputs());
   rejections_.clear();
+  live_ = false;
+  engine_.mutable_facts().SetLive(false);
+  for (const v1::Position& position :
+       progress.has_final_deletions() ? progress.final_deletions().positions() : progress.floor()) {
+    std::int64_t& until = cursors_[PartitionOf(position)].final_until;
+    until = std::max(until, position.offset());
+  }
   for (const v1::Position& origin : history.origin()) {
     Cursor& cursor = cursors_[PartitionOf(origin)];
     cursor.applied = std::max(cursor.applied, origin.offset());
@@ -111,12 +156,89 @@ absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& pro
     Cursor& cursor = cursors_[partition];
     cursor.end_at_open = cursor.end = extent.end;
     cursor.reached_end = false;
+    cursor.probe.reset();
+    Probe(cursor);
     cursor.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
   }
   for (const v1::Position& until : progress.rejected_until()) {
     if (rejects_) cursors_[PartitionOf(until)].rejected_until = until.offset();
   }
-  return Seek(extents);
+  KITH_RETURN_IF_ERROR(Seek(extents));
+  return CheckNotTooOld();
+}
+
+// A tombstone that came and went while nobody was reading would leave its profile here for ever.
+absl::Status Feed::CheckNotTooOld() {
+  for (const auto& [topic, kept] : compacted_) {
+    // Format 1 did not say when it last read, so its last record must do, if there are more.
+    std::optional<Time> last_record;
+    bool unread = false;
+    for (const auto& [partition, cursor] : cursors_) {
+      last_record = std::max(last_record, cursor.stamped);
+      unread |= partition.topic == topic && cursor.applied < cursor.end;
+    }
+    const Time read_at = read_at_.value_or(unread ? last_record.value_or(clock_) : clock_);
+    if (Empty() || options_.accept_old_state || clock_ - read_at <= kept) continue;
+    return Failure(
+        "the state last read {} at {}, which is longer ago than its delete.retention.ms, so "
+        "deletions may "
+        "have been compacted away. Start with an empty state folder or a later backup, or give "
+        "--accept-old-state to keep whoever was deleted meanwhile",
+        topic, FormatTime(std::chrono::floor<std::chrono::seconds>(read_at)));
+  }
+  if (!read_at_ || options_.accept_old_state || Empty()) read_at_ = clock_;
+  return absl::OkStatus();
+}
+
+void Feed::Probe(Cursor& cursor) const {
+  if (!cursor.probe) cursor.probe.emplace(cursor.end, clock_);
+}
+
+void Feed::NoteDrained() {
+  Time all = Time::max();
+  for (auto& [partition, cursor] : cursors_) {
+    if (cursor.probe && cursor.applied >= cursor.probe->first) {
+      cursor.drained_at = std::exchange(cursor.probe, std::nullopt)->second;
+    }
+    all = std::min(all, cursor.drained_at);
+  }
+  if (!cursors_.empty()) read_at_ = std::max(read_at_, std::optional(all));
+}
+
+bool Feed::IsPast(Time time, Time read_at) const {
+  return std::ranges::all_of(cursors_, [&](const Entry& entry) {
+    const Cursor& cursor = entry.second;
+    if (cursor.columns == 0 || cursor.source_time > time + options_.hold) return true;
+    // A connector that is behind keeps its partitions busy, and its times say how far it is.
+    const Time since =
+        cursor.snapshots.has_newest_time() ? std::max(read_at, cursor.heard_at) : read_at;
+    return cursor.drained_at >= since + std::max(options_.hold, kShortestRest);
+  });
+}
+
+void Feed::Settle(absl::FunctionRef<void()> step) {
+  Facts& facts = engine_.mutable_facts();
+  facts.SetToday(clock_);
+  facts.Settle([&](Time time, Time read_at) { return IsPast(time, read_at); });
+  for (const auto& [topic, reader] : readers_) {
+    if (!reader->mapped() || !reader->mapping()->whole_snapshots) continue;
+    const std::optional<SnapshotSpan> last = LastSnapshot(Logs(), topic);
+    if (!last || swept_[topic] == last->began || !IsPast(last->ended, Time::min())) continue;
+    step();
+    facts.EndAllBefore(swept_[topic] = last->began, Origin::Of(topic, 0),
+                       options_.mappings.Fingerprint(topic));
+    step();
+  }
+}
+
+void Feed::GoLive() {
+  live_ = true;
+  // Nothing says that a profile or an opt-out is on its way, except that it may be.
+  const bool may_follow = std::ranges::any_of(readers_, [](const auto& entry) {
+    const Mapping* const mapping = entry.second->mapping();
+    return !mapping || (mapping->rows == Rows::kDeclarations && mapping->Has(Field::kOptOut));
+  });
+  engine_.mutable_facts().SetLive(true, may_follow ? options_.hold : Duration());
 }
 
 absl::Status Feed::Recheck(bool suspicious) {
@@ -128,6 +250,7 @@ absl::Status Feed::Recheck(bool suspicious) {
       entry->second.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
     }
     entry->second.end = extent.end;
+    Probe(entry->second);
     suspicious |= added || extent.end < entry->second.applied;
   }
   return suspicious || extents.size() != cursors_.size() ? Seek(extents) : absl::OkStatus();
@@ -181,7 +304,18 @@ absl::Status Feed::Prepare(Entry& entry) {
   }
   cursor.reader = reader.get();
   cursor.columns = options_.mappings.Fingerprint(partition.topic);
-  cursor.position_base = PositionBase(partition);
+  cursor.origin = Origin::Of(partition.topic, partition.index);
+  cursor.compacted = compacted_.contains(partition.topic);
+  if (cursor.snapshots.has_newest_time())
+    cursor.source_time = FromNanos(cursor.snapshots.newest_time());
+  if (!reader->mapped() || !reader->mapping()->whole_snapshots) return absl::OkStatus();
+  for (const auto& [other, unused] : cursors_) {
+    if (other.topic == partition.topic || Origin::Of(other.topic, 0).topic != cursor.origin.topic)
+      continue;
+    return Failure(
+        "snapshots=whole cannot tell the facts of {} from those of {}. Rename one of the topics",
+        partition.topic, other.topic);
+  }
   return absl::OkStatus();
 }
 
@@ -191,6 +325,7 @@ absl::StatusOr<std::size_t> Feed::Poll(Duration wait, absl::FunctionRef<void()> 
   KITH_RETURN_IF_ERROR(broker_.Poll(wait, most, [&](const Fetched& record) {
     return Take(*assigned_[record.partition], record, step);
   }));
+  NoteDrained();
   return new_records_;
 }
 
@@ -216,7 +351,19 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<v
   }
   if (!is_new && !unreported) return absl::OkStatus();
 
-  Reading& reading = ReadRecord(*cursor.reader, record);
+  // A record from a clock that is ahead comes just after the one before it.
+  const std::optional<Time> stamped = TimestampOf(record, clock_);
+  if (stamped && is_new) cursor.stamped = stamped;
+  Reading& reading = ReadRecord(*cursor.reader, record, stamped.value_or(clock_));
+  if (!stamped) {
+    for (Event& event : reading.events) {
+      if (event.stamp.time == clock_ && !event.timed)
+        event.stamp.time = cursor.stamped.value_or(clock_);
+    }
+  }
+  if (!reading.remark.empty()) Warn("{}: {}", partition.topic, reading.remark);
+  if (cursor.compacted && cursor.columns != 0) RefusePartial(reading);
+  if (cursor.compacted && cursor.columns == 0) RefuseAgeless(record, reading);
   if (is_new) Apply(cursor, record, reading, step);
   if (!reading.fault.ok() && unreported) {
     auto rejection = std::make_unique<v1::Rejection>();
@@ -229,12 +376,43 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<v
   return absl::OkStatus();
 }
 
+// It keeps the age for now, but a state that is rebuilt after compaction would not.
+void Feed::RefuseAgeless(const Fetched& record, Reading& reading) const {
+  if (reading.events.empty() || reading.events.front().kind != Event::Kind::kProfileCreated) return;
+  Event& event = reading.events.front();
+  event.key = static_cast<std::uint32_t>(StableHash(record.key.value_or(""))) | 1;
+  const Facts& facts = engine_.state().facts();
+  const Profile& known = facts.profile(facts.names().Find(event.id));
+  if (!known.age.stated() || known.age_key != event.key || AgeIn(event, clock_).stated()) return;
+  reading.events.clear();
+  reading.fault.Update(
+      BadInput("profile_created has no age, and compaction will drop the record with its key that "
+               "had one. Give "
+               "the age in each, or give those with an age a key of their own"));
+}
+
 void Feed::Apply(Cursor& cursor, const Fetched& record, Reading& reading,
                  absl::FunctionRef<void()> step) {
-  if (cursor.columns != 0) NoteRecord(record, reading, cursor.snapshots);
+  if (cursor.columns != 0) {
+    NoteRecord(record, reading, cursor.snapshots);
+    cursor.heard_at = live_ ? clock_ : std::min(clock_, cursor.stamped.value_or(clock_));
+  }
   if (std::exchange(in_snapshot_rows_, reading.from_snapshot()) != reading.from_snapshot()) step();
-  Place(cursor.position_base, record, reading);
-  for (const Event& event : reading.events) engine_.Apply(event);
+  PlaceEvents(cursor.origin, record, reading, cursor.snapshots);
+  for (Event& event : reading.events) {
+    if (event.kind == Event::Kind::kProfileDeleted && record.offset < cursor.final_until &&
+        !event.scheduled) {
+      event.due = Time::max();
+      engine_.Apply(event);
+    } else if (cursor.columns == 0) {
+      engine_.Apply(event);
+    } else {
+      // A tombstone has Kafka's time, which is ahead of the database's.
+      if (record.value || !cursor.snapshots.has_newest_time())
+        cursor.source_time = std::max(cursor.source_time, event.stamp.time);
+      engine_.mutable_facts().ApplyRow(event, cursor.columns, options_.hold, cursor.heard_at);
+    }
+  }
 }
 
 bool Feed::CaughtUp() const {
@@ -261,12 +439,19 @@ bool Feed::Empty() const {
                              [](const Entry& entry) { return entry.second.last.offset < 0; });
 }
 
-std::optional<std::string> Feed::AwaitedTopic() const {
+std::vector<PartitionLog> Feed::Logs() const {
   std::vector<PartitionLog> logs;
   for (const auto& [partition, cursor] : cursors_) {
     if (cursor.columns != 0) logs.push_back({partition.topic, &cursor.snapshots});
   }
-  return kith::AwaitedTopic(logs);
+  return logs;
+}
+
+std::optional<std::string> Feed::AwaitedTopic() const {
+  return kith::AwaitedTopic(Logs(), std::ranges::all_of(cursors_, [](const Entry& entry) {
+                              return entry.second.drained_at >=
+                                     entry.second.heard_at + kSnapshotRest;
+                            }));
 }
 
 Origins Feed::OriginsSince(const Positions& floor) const {
@@ -289,6 +474,10 @@ Positions Feed::applied() const {
     if (cursor.last.offset < 0) continue;
     position->set_anchor_offset(cursor.last.offset);
     position->set_anchor_timestamp(cursor.last.timestamp_ms);
+    if (const std::int64_t sane = Nanos(cursor.stamped.value_or(Time())) / 1'000'000;
+        sane != cursor.last.timestamp_ms) {
+      position->set_sane_timestamp(sane);
+    }
     position->set_columns(options_.mappings.Fingerprint(partition.topic));
     if (position->columns() != 0) *position->mutable_snapshots() = cursor.snapshots;
   }
@@ -299,6 +488,31 @@ Offsets Feed::offsets() const {
   Offsets offsets;
   for (const auto& [partition, cursor] : cursors_) offsets[partition] = cursor.applied;
   return offsets;
+}
+
+void Feed::Describe(v1::StoreHeader& header) {
+  *header.mutable_positions() = applied();
+  *header.mutable_final_deletions() = FinalDeletions();
+  if (read_at_) header.set_read_at(Nanos(*read_at_));
+  described_read_at_ = read_at_;
+}
+
+void Feed::Describe(v1::ShardProgress& progress) const {
+  *progress.mutable_final_deletions() = FinalDeletions();
+}
+
+v1::Places Feed::FinalDeletions() const {
+  v1::Places places;
+  for (const auto& [partition, cursor] : cursors_) {
+    if (cursor.final_until > 0) Add(*places.mutable_positions(), partition, cursor.final_until);
+  }
+  return places;
+}
+
+bool Feed::HeaderIsOld() const {
+  return read_at_ && std::ranges::any_of(compacted_, [&](const auto& topic) {
+           return *read_at_ > described_read_at_.value_or(Time()) + topic.second / 100;
+         });
 }
 
 void Feed::TakeRejections(std::vector<Output>& outputs, v1::ShardProgress& progress) {

@@ -11,6 +11,7 @@
 #include "stream/codec/record.h"
 #include "stream/engine/engine.h"
 #include "stream/service/broker.h"
+#include "stream/service/snapshots.h"
 
 namespace kith {
 
@@ -18,23 +19,31 @@ using Positions = google::protobuf::RepeatedPtrField<v1::Position>;
 
 struct FeedOptions {
   Mappings mappings{};
+  // How long a deleted row has to come back, and a new id waits for its profile.
+  Duration hold{};
   bool accept_new_columns = false;
+  bool accept_old_state = false;
 };
 
-// Reads a record, with its timestamp standing in for any time that it lacks.
-Reading& ReadRecord(RecordReader& reader, const Fetched& record);
+// Nullopt if the record has none, or one that is past tomorrow.
+std::optional<Time> TimestampOf(const Fetched& record, Time today);
+// Reads a record, with `stamped` standing in for any time that it lacks.
+Reading& ReadRecord(RecordReader& reader, const Fetched& record, Time stamped);
+// For a compacted topic, where the record would displace the one that gave an age or a consent.
+void RefusePartial(Reading& reading);
 
 // Gives a record's events their place in the order of all input.
-void PlaceEvents(const Partition& partition, const Fetched& record, Reading& reading);
+void PlaceEvents(Origin origin, const Fetched& record, Reading& reading, v1::SnapshotLog& log);
 
 class Feed {
  public:
   // The shard with the global jobs is the one that `rejects`.
-  Feed(Broker& broker, Engine& engine, FeedOptions options, bool rejects)
-      : broker_(broker), engine_(engine), options_(std::move(options)), rejects_(rejects) {}
+  Feed(Broker& broker, Engine& engine, FeedOptions options, bool rejects);
 
+  // Call it before each of the others.
+  void SetClock(Time clock) { clock_ = clock; }
   // Says which input the engine already holds, before the first Open().
-  absl::Status Restore(const Positions& applied);
+  absl::Status Restore(const v1::StoreHeader& header);
   // Starts reading, or starts again, after recovery has found out what was published.
   absl::Status Open(const v1::History& history, const v1::ShardProgress& progress);
   // Takes up added partitions. With `suspicious`, also rereads each last record to compare it.
@@ -44,6 +53,12 @@ class Feed {
   // too many rejections wait. It calls `step` between a snapshot's rows and other events, so that
   // each change can have its own cause.
   absl::StatusOr<std::size_t> Poll(Duration wait, absl::FunctionRef<void()> step);
+
+  // Does what had to wait until every partition was read far enough: erases deleted rows, and ends
+  // what a whole snapshot lacks. It must have caught up.
+  void Settle(absl::FunctionRef<void()> step);
+  // The catch-up is over, until the next Open().
+  void GoLive();
 
   // Whether it has passed the floor, and the end that the input had at Open().
   bool CaughtUp() const;
@@ -59,6 +74,11 @@ class Feed {
 
   Positions applied() const;
   Offsets offsets() const;
+  // Notes what the next start must know.
+  void Describe(v1::StoreHeader& header);
+  void Describe(v1::ShardProgress& progress) const;
+  // Whether the store should be told that the input is still being read, even if none has come.
+  bool HeaderIsOld() const;
 
   bool has_rejections() const { return !rejections_.empty(); }
   // Moves the waiting rejections to `outputs`, and notes in `progress` how far they go.
@@ -77,7 +97,17 @@ class Feed {
     Anchor floor_anchor;
     std::int64_t end_at_open = 0, end = 0;
     bool at_end = false, reached_end = false;
-    std::uint64_t position_base = 0;
+    Origin origin;
+    std::int64_t final_until = 0;  // format 1 read all before this, and took each deletion as final
+    std::optional<Time> stamped;   // the last timestamp that could be right
+    bool compacted = false;
+
+    Time source_time = Time::min();  // the newest on any record
+    // By the wall clock: when the last record came, and when the log held no more than has been
+    // applied.
+    Time heard_at = Time::min(), drained_at = Time::min();
+    std::optional<std::pair<std::int64_t, Time>> probe;  // an end to reach, and when it was the end
+
     RecordReader* reader = nullptr;
     std::uint64_t columns = 0;  // the fingerprint of its mapping, if it has one
     v1::SnapshotLog snapshots;  // kept only then
@@ -88,6 +118,13 @@ class Feed {
   absl::Status Seek(const Extents& extents);
   absl::Status Prepare(Entry& entry);
   absl::Status Take(Entry& entry, const Fetched& record, absl::FunctionRef<void()> step);
+  absl::Status CheckNotTooOld();
+  void Probe(Cursor& cursor) const;
+  bool IsPast(Time time, Time read_at) const;
+  void NoteDrained();
+  v1::Places FinalDeletions() const;
+  std::vector<PartitionLog> Logs() const;
+  void RefuseAgeless(const Fetched& record, Reading& reading) const;
   void Apply(Cursor& cursor, const Fetched& record, Reading& reading,
              absl::FunctionRef<void()> step);
 
@@ -96,7 +133,12 @@ class Feed {
   FeedOptions options_;
   bool rejects_;
   std::map<std::string, std::unique_ptr<RecordReader>> readers_;  // by topic
-  bool in_snapshot_rows_ = false;
+  bool in_snapshot_rows_ = false, live_ = false;
+  Time clock_{};
+  std::optional<Time> read_at_;                // when the input was last read to its end
+  std::optional<Time> described_read_at_;      // as the store has it
+  std::map<std::string, Duration> compacted_;  // by topic, how long it keeps a tombstone
+  std::map<std::string, Time> swept_;          // by topic, the start of the last whole snapshot
   std::map<Partition, Cursor> cursors_;
   std::vector<Entry*> assigned_;
   std::vector<Output> rejections_;

@@ -49,17 +49,20 @@ Replica::Replica(const ReplicaOptions& options, Broker& broker, Disk& disk, Back
       feed_(broker, engine_, options.input, options.engine.shard.HasGlobalJobs()),
       fitter_(engine_, background),
       learner_(engine_, std::move(background)),
-      last_save_(clock) {}
+      last_save_(clock) {
+  feed_.SetClock(clock);
+}
 
 absl::Status Replica::Load() {
   KITH_ASSIGN_OR_RETURN(const v1::StoreHeader header, store_.Load());
   if (header.has_history()) history_ = header.history();
-  return feed_.Restore(header.positions());
+  return feed_.Restore(header);
 }
 
 absl::StatusOr<Duration> Replica::Turn(Time clock, bool promptly) {
   promptly_ = promptly;
   idle_ = true;
+  feed_.SetClock(clock);
   KITH_RETURN_IF_ERROR(KeepStore(clock));
   absl::StatusOr<Duration> pause = Advance(clock);
   if (!absl::IsUnavailable(pause.status())) return pause;
@@ -130,7 +133,9 @@ absl::Status Replica::CatchUp(Time clock) {
   awaits_history_ = ready_ = false;
   backfill_ =
       (progress_.unjudged_origins() | feed_.OriginsSince(progress_.floor())) == kFromSnapshot;
+  feed_.Settle([] {});
   Step(clock);
+  feed_.GoLive();
   engine_.Resume({.records = std::exchange(read_back_, {}),
                   .households_made = progress_.households_made(),
                   .other_settings = progress_.settings() != settings_,
@@ -213,7 +218,8 @@ absl::Status Replica::Live(Time clock) {
 
 absl::Status Replica::Read(Time clock, Duration wait) {
   const bool suspicious = clock - std::exchange(last_read_, clock) >= kSuspiciousGap;
-  if (suspicious || clock - last_check_ >= kInputCheckInterval) {
+  const bool checks = suspicious || clock - last_check_ >= kInputCheckInterval;
+  if (checks) {
     KITH_RETURN_IF_ERROR(feed_.Recheck(suspicious));
     last_check_ = clock;
   }
@@ -221,6 +227,7 @@ absl::Status Replica::Read(Time clock, Duration wait) {
     if (phase_ == Phase::kLive) Step(clock);
   };
   KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait, step));
+  if (checks && phase_ == Phase::kLive) feed_.Settle(step);
   if (records > 0) {
     last_event_ = clock;
     unpublished_input_ = unsaved_input_ = unstepped_input_ = true;
@@ -286,7 +293,7 @@ void Replica::Publish(Time clock) {
                          progress_.settings() != before.settings() ||
                          (before.refitting() && !progress_.refitting());
   const Duration since = clock - last_commit_;
-  if (outputs.empty() && !milestone && !feed_.has_rejections() &&
+  if (outputs.empty() && !milestone && !feed_.has_rejections() && !broker_.WantsCommit() &&
       since < (unpublished_input_ ? kProgressInterval : kHeartbeat)) {
     return;
   }
@@ -304,6 +311,7 @@ void Replica::Publish(Time clock) {
 
 void Replica::Commit(std::vector<Output> outputs, Time clock) {
   feed_.TakeRejections(outputs, progress_);
+  feed_.Describe(progress_);
   uncounted_rejections_ = std::ranges::count(outputs, Topic::kRejected, &Output::topic);
   uncounted_changes_.clear();
   for (const Output& output : outputs) {
@@ -326,7 +334,7 @@ absl::Status Replica::KeepStore(Time clock) {
   }
   const bool due = clock - last_save_ >= (phase_ == Phase::kLive ? kSaveInterval : kSyncInterval);
   if (!due && store_.unsaved() < kMaxUnsavedFacts) return absl::OkStatus();
-  if (!unsaved_input_) return store_.Wait();
+  if (!unsaved_input_ && store_.unsaved() == 0 && !feed_.HeaderIsOld()) return store_.Wait();
   const bool sync = clock - last_sync_ >= kSyncInterval;
   if (sync) last_sync_ = clock;
   last_save_ = clock;
@@ -352,10 +360,10 @@ const Vitals& Replica::Examine(Time clock) {
   return vitals_;
 }
 
-v1::StoreHeader Replica::StoreHeader() const {
+v1::StoreHeader Replica::StoreHeader() {
   v1::StoreHeader header;
   *header.mutable_history() = history_.value_or(v1::History());
-  *header.mutable_positions() = feed_.applied();
+  feed_.Describe(header);
   return header;
 }
 

@@ -75,7 +75,7 @@ class Replica {
   void Publish(Time clock);
   void Commit(std::vector<Output> outputs, Time clock);
   absl::Status KeepStore(Time clock);
-  v1::StoreHeader StoreHeader() const;
+  v1::StoreHeader StoreHeader();
 
   ReplicaOptions options_;
   std::string settings_;

@@ -12,8 +12,7 @@
 
 namespace kith {
 
-// Notes a new record, and moves its events behind the snapshot rows that came before it.
-void NoteRecord(const Fetched& record, Reading& reading, v1::SnapshotLog& log);
+void NoteRecord(const Fetched& record, const Reading& reading, v1::SnapshotLog& log);
 
 struct PartitionLog {
   std::string topic;
@@ -21,7 +20,17 @@ struct PartitionLog {
 };
 
 // A topic that may yet get rows of a snapshot that has begun, if there is one. It needs the logs of
-// all mapped partitions.
-std::optional<std::string> AwaitedTopic(std::span<const PartitionLog> partitions);
+// all mapped partitions, and whether those have `rested` for a while.
+std::optional<std::string> AwaitedTopic(std::span<const PartitionLog> partitions,
+                                        bool rested = false);
+
+// In the database's time. No row of the snapshot is from before `began`.
+struct SnapshotSpan {
+  Time began, ended;
+};
+
+// The last snapshot of a topic, if that has been marked as ended.
+std::optional<SnapshotSpan> LastSnapshot(std::span<const PartitionLog> partitions,
+                                         const std::string& topic);
 
 }  // namespace kith

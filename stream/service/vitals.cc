@@ -19,6 +19,7 @@ void Vitals::Observe(const Engine& engine) {
   }
   now = state.facts().now();
   erased = state.names().erased();
+  barred_mentions = state.facts().barred_mentions();
   profiles = state.names().live();
   friendships = state.graph().lists().friendships();
 }

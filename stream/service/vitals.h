@@ -41,6 +41,7 @@ struct Vitals {
   Time turned{};  // when the loop last did
   std::optional<Time> now{};
   std::uint64_t profiles = 0, friendships = 0, erased = 0, lag = 0;
+  std::uint64_t barred_mentions = 0;  // since the process started
   std::optional<Time>
       stale_since{};             // when the oldest event was read that is not published in full
   std::optional<Time> solved{};  // the snapshot behind the last eigenvectors

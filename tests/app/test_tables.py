@@ -173,7 +173,7 @@ def test_one_mapping_given_in_three_ways(tmp_path):
         graph(tmp_path, *files, env=os.environ | {"KITH_COLUMNS": columns}),
         graph(tmp_path, *files, "--config", write(tmp_path, config, "kith.toml")),
     ):
-        assert read.number_of_edges() == 5 and read.nodes["1"] == {"friends": 3}
+        assert read.number_of_edges() == 2 and "1" not in read
         assert [key for key in read.nodes["2"] if "profile" in key] == ["profile.town"]
 
 

@@ -54,6 +54,8 @@ class Site:
     def serve(self, *options, state="state"):
         state = self.folder / f"{self.prefix}-{state}"
         options = ["--output-format", "json", "--margin", 0, *options]
+        if not {"--hold", "--config"} & set(options):
+            options += ["--hold", "0s"]  # most tests send no profiles, which new ids would wait for
         self.services.append(Service(self.broker.address, self.prefix, state, *options))
         return self.services[-1]
 

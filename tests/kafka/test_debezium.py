@@ -151,7 +151,7 @@ def test_the_same_records_as_files(run, tmp_path, friends, users):
         values = [r["value"] or "null" for r in shop.recorded() if r["topic"] == file.stem]
         file.write_text("\n".join(values))
     result = run(*files, "--config", config)
-    assert len(result["ties"]) == 2 * (3 * 21 - 1 - 9 + 4 + 4)
+    assert len(result["ties"]) == 2 * (3 * 21 - 1 - 9 - 9 + 4 + 4)
     verdicts = {row["ego"]: (row["verdict"], row["candidate"]) for row in result["partners"]}
     assert verdicts["401"] == ("declared", "402")
     assert not {str(BO), str(KID), str(SHY)} & set(verdicts)

@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+constexpr Time kToday = std::chrono::sys_days(std::chrono::year(2026) / 6 / 15);
+
 Time At(std::string_view text) { return ParseTime(text).value(); }
 
 const Profile& ProfileOf(const Facts& facts, std::string_view name) {
@@ -21,12 +23,13 @@ const Profile& ProfileOf(const Facts& facts, std::string_view name) {
 }
 
 TEST(Facts, TheNewestAttributesAndTheEarliestCreationWin) {
-  Facts facts(false, Time());
+  Facts facts(false, kToday);
   ApplyAll(facts, Script()({"{'time':'2026-03-02T00:00:00Z','profile_created':{'id':'a','"
                             "attributes':{'Home Town':' Lyon ','pet':''}}}",
                             "{'time':'2026-03-01T00:00:00Z','profile_created':{'id':'a','"
                             "attributes':{'age':'30'}}}"}));
-  EXPECT_THAT(ProfileOf(facts, "a").attributes, ElementsAre(Attribute{"home_town", "Lyon"}));
+  EXPECT_THAT(ProfileOf(facts, "a").attributes,
+              ElementsAre(Attribute{"age", "30"}, Attribute{"home_town", "Lyon"}));
   EXPECT_EQ(ProfileOf(facts, "a").created_at, At("2026-03-01"));
   EXPECT_EQ(facts.now(), At("2026-03-02"));
 }
@@ -38,8 +41,8 @@ TEST(Facts, AStandInTimeIsNotEvidence) {
   EXPECT_EQ(facts.now(), At("2030-05-06"));
 }
 
-TEST(Facts, AnErasedIdNeverComesBack) {
-  Facts facts(false, Time());
+TEST(Facts, ADeletionWithNoTimeIsFinal) {
+  Facts facts(false, kToday);
   ApplyAll(facts, Script()({"{'profile_deleted':{'id':'x'}}",
                             "{'time':'2100-01-01T00:00:00Z','profile_created':{'id':'x'}}",
                             "{'friendship_created':{'a':'x','b':'y'}}"}));
@@ -49,31 +52,8 @@ TEST(Facts, AnErasedIdNeverComesBack) {
   EXPECT_TRUE(facts.changes().friendships.empty());
 }
 
-TEST(Facts, RecognisesMinorsHoweverTheirAgeIsWritten) {
-  const auto minor = [](const std::string& name, const std::string& value) {
-    const std::optional<int> age = StatedAge::Of({{name, value}}).At(At("2026-06-15"));
-    return age ? std::optional(*age < kAdultAge) : std::nullopt;
-  };
-  for (const char* age :
-       {"17", "17.9", "17,5", "17 years", "13-17", "<18", "1.7E+01", "under 18"}) {
-    EXPECT_EQ(minor("age", age), true) << age;
-  }
-  for (const char* age : {"18", "18.0", "104", "3.4E+01"}) {
-    EXPECT_EQ(minor("age", age), false) << age;
-  }
-  for (const char* date :
-       {"2008-06-16", "2008", "2008-06", "16.06.2008", "01/07/2008", "16 June 2008", "20080616",
-        "16/06/08", "16-Jun-08", "39615", "14046", "1213574400"}) {
-    EXPECT_EQ(minor("birth_date", date), true) << date;
-  }
-  for (const char* date : {"2008-06-15", "2007", "2008-02", "01/02/2008", "5/20/92", "33744"}) {
-    EXPECT_EQ(minor("birth_date", date), false) << date;
-  }
-  EXPECT_EQ(minor("age", "n/a"), std::nullopt);
-}
-
 TEST(Facts, InteractionsExpireWithEventTime) {
-  Facts facts(false, Time());
+  Facts facts(false, kToday);
   ApplyAll(facts, Script()({"{'time':'2026-01-01T00:00:00Z','interaction':{'a':'a','b':'b'}}",
                             "{'time':'2026-01-02T00:00:00Z','interaction':{'a':'a','b':'b'}}",
                             "{'time':'2026-04-01T00:00:00Z','profile_created':{'id':'c'}}"}));
@@ -94,7 +74,7 @@ TEST(Facts, CountsInteractionsForAllTimeInAnyOrder) {
   Dice dice(1);
   for (int round = 0; round < 50; ++round) {
     std::swap(events[dice.Below(events.size())], events[dice.Below(events.size())]);
-    Facts facts(false, Time());
+    Facts facts(false, kToday);
     for (const Event& event : events) facts.Apply(event);
     facts.Flush();
     const ProfileId a = facts.names().Find("a");
@@ -146,7 +126,7 @@ EventLog EveryKindOfFact() {
 
 // Saves BK and one fact of each kind, and then an erasure.
 TieTable Fill(Disk& disk, bool purge) {
-  State state({}, Time());
+  State state({}, kToday);
   state.mutable_facts().SetErasureKey("key");
   FactStore store(disk, state.mutable_facts());
   EXPECT_TRUE(store.Load().ok());
@@ -161,7 +141,7 @@ TieTable Fill(Disk& disk, bool purge) {
 }
 
 void ExpectFilled(Disk& disk, const TieTable& ties) {
-  State state({}, Time());
+  State state({}, kToday);
   state.mutable_facts().SetErasureKey("key");
   ASSERT_EQ(FactStore(disk, state.mutable_facts()).Load().status(), absl::OkStatus());
   const Facts& facts = state.facts();
@@ -186,14 +166,14 @@ void ExpectFilled(Disk& disk, const TieTable& ties) {
 }
 
 absl::Status Load(Disk& disk) {
-  Facts facts(false, Time());
+  Facts facts(false, kToday);
   return FactStore(disk, facts).Load().status();
 }
 
 TEST(FactStore, RemembersAnUnfinishedPurge) {
   MemoryDisk disk;
   ExpectFilled(disk, Fill(disk, false));
-  Facts facts(false, Time());
+  Facts facts(false, kToday);
   FactStore store(disk, facts);
   ASSERT_TRUE(store.Load().ok());
   EXPECT_TRUE(store.purge_due());
@@ -220,7 +200,7 @@ TEST(FactStore, ReadsFormatOne) {
                     {"f\0\0\0\0\0\0\0\1"s, "\5\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"s},
                     {"p\0\0\0\0"s, "\x0a\3ana"s},
                     {"p\0\0\0\1"s, "\x0a\2bo\x1a\2\x10\1\x22\x09\x0a\3age\x12\00217"s}};
-  State state({}, Time());
+  State state({}, kToday);
   ASSERT_EQ(FactStore(disk, state.mutable_facts()).Load().status(), absl::OkStatus());
   Step(state);
   EXPECT_EQ(TiesOf(state), (TieTable{{{"ana", "bo"}, {0, 0}}, {{"bo", "ana"}, {0, 0}}}));
@@ -260,7 +240,7 @@ TEST_F(RocksDisk, APurgeLeavesNoTraceInAnyFile) {
   Fill(*OpenDisk(At("state")).value(), false);
   ASSERT_TRUE(AnyFileHolds("secret-town"));
   const auto disk = OpenDisk(At("state")).value();
-  Facts facts(false, Time());
+  Facts facts(false, kToday);
   FactStore store(*disk, facts);
   ASSERT_TRUE(store.Load().ok());
   ASSERT_TRUE(store.Purge({}).ok());

@@ -82,7 +82,9 @@ TEST(InteractionTies, FollowTheDefinitionThroughLateEventsErasuresAndRestarts) {
     std::optional<FactStore> store;
     const auto start = [&] {
       store.reset();
-      state.emplace(StateOptions{.ties = ties}, Time()).mutable_facts().SetErasureKey("key");
+      state.emplace(StateOptions{.ties = ties}, Time(days(20'000)))
+          .mutable_facts()
+          .SetErasureKey("key");
       ASSERT_TRUE(store.emplace(disk, state->mutable_facts()).Load().ok());
     };
     start();

@@ -155,6 +155,7 @@ class History {
     const Time time = Time(days(10'000 + events_ - (dice_.Chance(0.1) ? dice_.Below(20) : 0))) +
                       Duration(events_);
     std::string json = fmt::format("{{'time':'{}',{}}}", FormatTime(time), body);
+    if (kind > 0.99) json = fmt::format("{{{}}}", body);  // so that no creation is later
     std::ranges::replace(json, '\'', '"');
     const std::uint32_t partition = dice_.Below(kafka_.input.size());
     if (body == "'bad':1") bad_.emplace(partition, kafka_.input[partition].size());

@@ -10,6 +10,7 @@
 
 #include "base/limits.h"
 #include "stream/codec/encoder.h"
+#include "stream/codec/log_order.h"
 #include "stream/engine/engine.h"
 #include "stream/files/csv.h"
 #include "stream/files/lines.h"
@@ -26,6 +27,7 @@ using testing::Not;
 using namespace std::string_literals;
 using Bytes = RecordReader::Bytes;
 
+constexpr Time kToday = std::chrono::sys_days(std::chrono::year(2026) / 6 / 15);
 constexpr std::string_view kPairs = "a=x,b=y";
 constexpr std::string_view kUsers = "id=x,created_at=since,birth_date=born,attributes=bio";
 
@@ -45,7 +47,7 @@ std::string Change(char op, std::string_view before, std::string_view after, int
 // The events as JSON with single quotes, and then any fault.
 std::vector<std::string> Said(std::string_view columns, Bytes key, Bytes value) {
   const auto reader = ReaderOf(columns);
-  const Reading& reading = reader->Read(key, value);
+  const Reading& reading = reader->Read(key, value, kToday);
   std::vector<std::string> said;
   for (const Event& event : reading.events) {
     std::ranges::replace(said.emplace_back(ToJson(ToMessage(event))), '"', '\'');
@@ -159,8 +161,8 @@ TEST(Envelopes, AKnownSchemaChangesNothing) {
     for (const int usual : {2, 3, 5})
       record += dice.Chance(0.8) ? pieces[usual] : dice.Pick(pieces);
     if (dice.Chance(0.2)) record += dice.Pick(pieces);
-    const std::size_t count = seasoned->Read({}, record).events.size();
-    ASSERT_EQ(count, ReaderOf(kPairs)->Read({}, record).events.size()) << record;
+    const std::size_t count = seasoned->Read({}, record, kToday).events.size();
+    ASSERT_EQ(count, ReaderOf(kPairs)->Read({}, record, kToday).events.size()) << record;
     events += count;
   }
   EXPECT_GT(events, 1000);
@@ -169,20 +171,21 @@ TEST(Envelopes, AKnownSchemaChangesNothing) {
 // One partition of a change feed, applied as the service applies it.
 class Log {
  public:
-  Log(std::string_view columns, std::uint64_t partition)
-      : reader_(ReaderOf(columns)), base_((partition << 32) + 1) {}
+  Log(std::string_view columns, std::int32_t partition)
+      : reader_(ReaderOf(columns)), origin_(Origin::Of("topic", partition)) {}
 
   void Append(std::string key, std::optional<std::string> value) {
     records.emplace_back(std::move(key), std::move(value));
   }
   void ApplyNext(State& state) {
     const auto& [key, value] = records[next_++];
-    Reading& reading = reader_->Read(key, value);
+    Reading& reading = reader_->Read(key, value, kToday);
     ASSERT_EQ(reading.fault, absl::OkStatus());
-    NoteRecord({.offset = static_cast<std::int64_t>(next_)}, reading, log_);
+    PutInLogOrder(reading, origin_, log_);
     for (Event& event : reading.events) {
-      if (event.stamp.position == 0) event.stamp.position = base_ + next_;
-      if (!value) event.undoes_from = base_;
+      if (event.stamp.position == 0)
+        event.stamp.position = origin_.At(static_cast<std::int64_t>(next_));
+      if (!value) event.tombstone = origin_;
       state.Apply(event);
     }
   }
@@ -203,7 +206,7 @@ class Log {
 
  private:
   std::unique_ptr<RecordReader> reader_;
-  std::uint64_t base_;
+  Origin origin_;
   std::size_t next_ = 0;
   v1::SnapshotLog log_;
 };
@@ -266,7 +269,8 @@ TEST(Debezium, AChangeBeatsTheSnapshotBeforeItAndKeepsALargeColumn) {
 TEST(Debezium, ARowThatIsSentAgainIsOneInteraction) {
   const auto reader = ReaderOf("a=x,b=y,kind=k,time=t");
   const auto stamp = [&](char op, std::string_view key, int ms) {
-    return reader->Read(key, Change(op, "null", R"({"x":1,"y":2,"k":"call","t":18262})", ms))
+    return reader
+        ->Read(key, Change(op, "null", R"({"x":1,"y":2,"k":"call","t":18262})", ms), kToday)
         .events.at(0)
         .stamp;
   };

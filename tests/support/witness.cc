@@ -116,6 +116,10 @@ absl::Status Witness::SeeVerdict(const Record& record, std::span<const Record> s
     if (std::ranges::any_of(As<v1::HouseholdVerdict>(old_bytes).housemates(), is_withheld)) {
       return absl::OkStatus();
     }
+    if (std::ranges::any_of(As<v1::HouseholdVerdict>(value.value_or("")).housemates(),
+                            is_withheld)) {
+      return absl::OkStatus();
+    }
     if (before.empty() && As<v1::HouseholdVerdict>(*value).housemates().empty()) {
       return absl::OkStatus();
     }
