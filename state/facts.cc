@@ -265,9 +265,19 @@ void Facts::FollowClock() {
 
 // Only the net effect counts, so a row that was deleted and is back has never been away.
 void Facts::ReviewStandings() {
+  absl::flat_hash_set<ProfileId> waited;
   for (; !wait_ends_.empty() && wait_ends_.front().first <= today_; wait_ends_.pop_front()) {
-    if (waiting_.erase(wait_ends_.front().second) > 0)
-      unreviewed_.Insert(wait_ends_.front().second);
+    const ProfileId id = wait_ends_.front().second;
+    if (waiting_.erase(id) == 0) continue;
+    unreviewed_.Insert(id);
+    waited.insert(id);
+  }
+  // The end of a wait is not news, but a relationship that was declared meanwhile is.
+  absl::flat_hash_set<ProfileId> newsworthy;
+  for (const ProfileId id : waited) {
+    if (profile(id).relationship_stamp == Stamp()) continue;
+    newsworthy.insert(id);
+    if (waited.contains(profile(id).partner)) newsworthy.insert(profile(id).partner);
   }
   const auto standing_of = [&](ProfileId id) { return Standing{Consents(id), !IsMinor(id)}; };
   for (const ProfileId id : unreviewed_) {
@@ -277,7 +287,8 @@ void Facts::ReviewStandings() {
     if (after.consents == before.consents && after.adult == before.adult) continue;
     changes_.standings.Insert(id);
     if (after.consents != before.consents) changes_.profiles.Insert(id);
-    if (after.consents && (!before.consents || after.adult)) changes_.released.Insert(id);
+    if (after.consents && (!before.consents || after.adult) && !newsworthy.contains(id))
+      changes_.released.Insert(id);
   }
   unreviewed_.Clear();
   for (auto id = static_cast<ProfileId>(standings_.size()); id < names_.size(); ++id) {

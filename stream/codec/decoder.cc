@@ -19,6 +19,12 @@
 namespace kith {
 namespace {
 
+// Nearly all are short, and of ASCII with no spaces, which settles every question about them.
+bool IsPlainId(std::string_view id) {
+  return !id.empty() && id.size() <= kMaxIdBytes &&
+         std::ranges::all_of(id, [](char c) { return c > ' ' && c <= '~'; });
+}
+
 absl::Status CheckText(std::string_view what, std::string_view text, std::size_t limit) {
   if (text.size() > limit) return BadInput("{} is longer than {} bytes", what, limit);
   if (text == kUnreadableValue) return BadInput("{} is not Unicode text", what);
@@ -54,12 +60,15 @@ absl::StatusOr<std::uint32_t> ParseWeight(std::string_view text) {
 }
 
 absl::Status Check(const Event& event) {
-  if (Trimmed(event.id).empty() || (event.is_about_pair() && Trimmed(event.other).empty())) {
-    return BadInput("an id is empty");
+  if (!IsPlainId(event.id) || !IsPlainId(event.other)) {
+    if (Trimmed(event.id).empty() || (event.is_about_pair() && Trimmed(event.other).empty())) {
+      return BadInput("an id is empty");
+    }
+    KITH_RETURN_IF_ERROR(CheckText("an id", event.id, kMaxIdBytes));
+    KITH_RETURN_IF_ERROR(CheckText("an id", event.other, kMaxIdBytes));
   }
-  KITH_RETURN_IF_ERROR(CheckText("an id", event.id, kMaxIdBytes));
-  KITH_RETURN_IF_ERROR(CheckText("an id", event.other, kMaxIdBytes));
-  KITH_RETURN_IF_ERROR(CheckText("a kind or household", event.label, kMaxIdBytes));
+  if (!event.label.empty())
+    KITH_RETURN_IF_ERROR(CheckText("a kind or household", event.label, kMaxIdBytes));
   if (event.weight > kMaxWeight) return BadInput("a weight is above {}", kMaxWeight);
   if (event.attributes.size() > kMaxAttributes) {
     return BadInput("a profile has more than {} attributes", kMaxAttributes);

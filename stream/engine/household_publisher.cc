@@ -345,7 +345,9 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
     change->set_after(Spelt(household));
     change->set_probability(entry.probability);
     change->set_reason(entry.declared ? "declared" : Summary(EvidenceFor(links_, id, housemates)));
-    if (entry.declared || before.declared || occasion.corrected)
+    // A new model may give a declared household another id, though nobody has declared anything.
+    const bool stands = entry.declared && before.declared && dirt != Dirt::kModel;
+    if (entry.declared != before.declared || stands || occasion.corrected)
       change->set_cause(v1::Change::declared);
   }
 }

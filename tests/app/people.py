@@ -1,4 +1,4 @@
-"""Inputs that could expose or erase somebody. Each goes with couple.csv, where 1 and 2 stand out."""
+"""Inputs that could expose or erase somebody, to go with couple.csv, where 1 and 2 stand out."""
 
 import json
 from pathlib import Path

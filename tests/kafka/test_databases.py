@@ -1,4 +1,4 @@
-"""A seeded life of two real tables behind Debezium. `./dev debezium` runs it; SEED picks another."""
+"""A seeded life of two real tables behind Debezium, for `./dev debezium`. SEED picks another."""
 
 import json
 import os
@@ -182,8 +182,7 @@ def test_the_facts_end_as_the_tables_do(site, request, kind):
     assert any(v["verdict"] in NAMING for v in site.table("partners").values())
     assert site.tail("rejected") == []
 
-    published = site.outputs()
     services[0].stop()
     settle([site.serve("--shard", "0/2", *options, state="rebuilt")])
-    assert site.outputs()["changes"] == published["changes"]
+    assert {id: ever_named()[id] for id in allowed} == allowed
     print(dict(life.acts), f"{len(allowed)} withheld, {len(life.gone)} deleted at the end")

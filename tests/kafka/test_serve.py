@@ -1,5 +1,6 @@
 """The service's ordinary life, on a real broker."""
 
+import json
 import shutil
 import subprocess
 import time
@@ -59,7 +60,7 @@ def test_untimed_rows_come_first_on_kafka_too(site):
 
 def test_each_bad_record_is_rejected_once(site):
     site.send(star("h", 2), partition=0)
-    future = '{"time":"2199-01-01T00:00:00Z","profile_deleted":{"id":"h"}}'
+    future = '{"time":"2199-01-01T00:00:00Z","friendship_removed":{"a":"h","b":"h-0"}}'
     for value in ["{secret", None, future, *[b"\x07secret"] * 30_000]:  # more than may wait at once
         site.producer.produce(site.events, value, partition=0)
     site.send(star("h", 3), partition=0)
@@ -144,13 +145,17 @@ def test_erasure_reaches_the_disk_and_outlasts_replays_and_restores(site):
     profile = {"profile_created": {"id": "secret-id", "attributes": {"town": "secret-town"}}}
     couple = [friendship(a, b) for a in ("u", "secret-id") for b in ("u", *"abcdefgh")]
     site.send([profile, *couple])
-    service = site.serve("--purge-interval", "1s", "--publish-ties").ready().stop().start().ready()
+    options = ["--purge-interval", "1s", "--publish-ties", "--hold", "30s"]
+    service = site.serve(*options).ready().stop().start().ready()
     assert site.table("partners")["u"]["candidate"] == "secret-id" and holders(service.state)
     kith("backup", "--state", service.state, "--out", site.folder / "backup")
 
     site.send([friendship("u", "secret-id", "removed")])  # as a cascading delete would
     site.catch_up([service])
-    site.send([{"profile_deleted": {"id": "secret-id"}}, profile, *couple])
+    site.send([{"profile_deleted": {"id": "secret-id"}}, *couple])
+    for again in (site.sent[0], json.dumps(profile)):  # with its old time, and with none
+        site.producer.produce(site.events, again)
+    site.producer.flush()
     site.catch_up([service])
     forgotten(service)
 
