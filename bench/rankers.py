@@ -45,13 +45,13 @@ def main(folder: Path) -> None:
     model = folder / "model"
     kith("train", *VILLAGES, "--couples", DATA / "villages/couples.csv", "--out", model)
     print_header("CPU µs an event", "The default", "Trained", "Ratio")
-    for name in ("johns_hopkins", "ten cornells"):
+    for name, runs in [("johns_hopkins", 5), ("ten cornells", 1)]:
         network = Network(folder, GRAPHS[name]())
 
         def both(network: Network = network) -> list[float]:
             return [microseconds_an_event(folder, network, *x) for x in ([], ["--model", model])]
 
-        print_ratio(name, *medians(3, both))
+        print_ratio(name, *medians(runs, both))
 
     print_header("`serve` on ten cornells, trained", "CPU µs an event", "Share of one alone")
     with closing(Feeds(folder)) as feeds:

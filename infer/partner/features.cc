@@ -90,7 +90,10 @@ TieFeatures::TieFeatures(const Ego& ego) : ego_(ego) {
     const Powers bridges = tables.PowersOf(counts[slot].dispersion);
     const Tie tie = {bridges.log,
                      bridges.numerator * tables.PowersOf(counts[slot].embeddedness).denominator,
-                     common / (friends + std::max(size.typical - common, 1.0F)), size_class};
+                     common / (friends + std::max(size.typical - common, 1.0F)),
+                     size.resource,
+                     size_class,
+                     counts[slot].embeddedness + 1 >= size.least};
     ties_[slot] = tie;
     dispersion.Add(counts[slot].dispersion);
     parametric = std::max(parametric, tie.parametric);
@@ -134,14 +137,14 @@ TieFeatures::Row TieFeatures::All(Slot slot) const {
   const std::span<const TieCounts> counts = ego_.circle.counts();
   std::uint64_t resource = 0;
   std::uint32_t classes = 0;
-  std::uint32_t enclosed = 0;  // those who may have no friend outside this circle
+  std::uint32_t enclosed = 0;
   std::uint8_t least = kSizeClasses - 1;
   ego_.circle.rows().ForEachTied(slot, [&](Slot other) {
-    const std::uint8_t size_class = ties_[other].size_class;
-    resource += tables.SizeOf(size_class).resource;
-    classes += size_class;
-    enclosed += counts[other].embeddedness + 1 >= tables.SizeOf(size_class).least ? 1 : 0;
-    least = std::min(least, size_class);
+    const Tie& tie = ties_[other];
+    resource += tie.resource;
+    classes += tie.size_class;
+    enclosed += tie.enclosed ? 1 : 0;
+    least = std::min(least, tie.size_class);
   });
 
   const FirstRow first = First(slot);

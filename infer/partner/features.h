@@ -46,7 +46,10 @@ class TieFeatures {
  private:
   struct Tie {
     float log_dispersion, parametric, jaccard;
+    // What the friend adds as a common friend of others.
+    std::uint32_t resource;
     std::uint8_t size_class;
+    bool enclosed;  // they may have no friend outside this circle
   };
   struct TopTwo {
     void Add(std::uint64_t count) {

@@ -18,6 +18,7 @@ void Rerank(const v1::PartnerPredictor& predictor, const Ego& ego, const TieFeat
             std::span<float> scores) {
   std::array<Slot, kShortList> room;
   const std::span<const Slot> listed = ego.Top(scores, room);
+  for (const Slot slot : listed) __builtin_prefetch(ego.circle.rows().Row(slot));
   std::array<float, kShortList> first;
   std::array<float, kShortList> second;
   for (std::size_t i = 0; i < listed.size(); ++i) {

@@ -45,7 +45,8 @@ def write_labels(path, truth, ids):
 def towns(tmp_path_factory):
     folders = [tmp_path_factory.mktemp("town") for _ in range(2)]
     for seed, folder in enumerate(folders, 31):
-        kith("simulate", "--people", 1500, "--days", 200, "--seed", seed, "--out", folder)
+        town = ["--people", 1500, "--days", 200, "--seed", seed, "--declaring", 0]
+        kith("simulate", *town, "--out", folder)
     return folders
 
 

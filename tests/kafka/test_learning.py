@@ -56,7 +56,8 @@ def read_couples(path):
 
 def test_shards_share_one_model_and_score_it(site, tmp_path):
     site.town(people=1000, days=0)
-    services = [shard.ready() for shard in site.shards(2, "--only", "partners", *HTTP)]
+    options = ["--only", "partners", "--partnered-share", 0.85, *HTTP]
+    services = [shard.ready() for shard in site.shards(2, *options)]
     apis = [service.http() for service in services]
     assert not any("probability" in verdict for verdict in site.table("partners").values())
     assert not apis[1].json("/v1/status")["model"]["calibrated"]
