@@ -47,6 +47,9 @@ add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 
 include(cmake/embed.cmake)
 
+# The kernels keep vectors in structs, which those of Arm's SVE cannot be. NEON serves there.
+set(HIGHWAY_TARGETS HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
 # One library per folder. Each links only to those before it, which keeps the arrows one-way.
 function(kith_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
@@ -61,7 +64,7 @@ set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS KITH_
 kith_folder(state
   PUBLIC kith_base kith_proto
   PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
-target_compile_definitions(kith_state PRIVATE HWY_WANT_AVX3_DL)
+target_compile_definitions(kith_state PRIVATE ${HIGHWAY_TARGETS})
 kith_folder(infer
   PUBLIC kith_state
   PRIVATE Eigen3::Eigen simdjson::simdjson Spectra::Spectra PkgConfig::xgboost)
@@ -81,7 +84,7 @@ include(cmake/package.cmake)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
 add_executable(kith_tests ${test_sources})
 target_link_libraries(kith_tests PRIVATE kith_study hwy::hwy GTest::gmock GTest::gtest_main)
-target_compile_definitions(kith_tests PRIVATE HWY_WANT_AVX3_DL)
+target_compile_definitions(kith_tests PRIVATE ${HIGHWAY_TARGETS})
 target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run
 
 foreach(yardstick bare_copy bare_serve counts)

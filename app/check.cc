@@ -18,7 +18,7 @@ class CheckCommand final : public Command {
     DeclareKafka(flags, kafka_);
     flags.Named("--brokers").required = false;
     DeclareInputTopics(flags, topics_);
-    flags.Text("--prefix", "NAME", prefix_, "What the names of Kith's topics start with");
+    DeclarePrefix(flags, kafka_);
     flags.Number("--sample", most_, 0, std::numeric_limits<std::size_t>::max(),
                  "How many records to read of each, or 0 for all");
   }
@@ -27,7 +27,7 @@ class CheckCommand final : public Command {
     if (input_.files.empty()) {
       if (kafka_.brokers.empty()) return WrongCall("name a file, or give --brokers");
       KITH_RETURN_IF_ERROR(SettleInputTopics(input_.mappings, topics_));
-      if (topics_.empty()) topics_.push_back(prefix_ + ".events");
+      if (topics_.empty()) topics_.push_back(kafka_.prefix + ".events");
       for (const std::string& topic : topics_) input_.files.push_back({topic});
     }
     std::size_t faulty = 0;
@@ -70,7 +70,6 @@ class CheckCommand final : public Command {
   EventFiles input_;
   KafkaSettings kafka_;
   std::vector<std::string> topics_;
-  std::string prefix_ = "kith";
   std::size_t most_ = 10'000;
 };
 

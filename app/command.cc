@@ -55,6 +55,14 @@ void DeclareKafka(Flags& flags, KafkaSettings& kafka) {
   flags
       .Add("-X,--kafka-option", "NAME=VALUE", "An option for librdkafka, as for TLS or SASL", parse)
       .Repeated();
+  flags.Text(
+      "--token-file", "FILE", kafka.token_file,
+      "For sasl.mechanism=OAUTHBEARER, a file with the token, which is read again each minute");
+}
+
+void DeclarePrefix(Flags& flags, KafkaSettings& kafka) {
+  flags.Text("--prefix", "NAME", kafka.prefix,
+             "What the names of Kith's topics and groups start with");
 }
 
 void DeclareTown(Flags& flags, TownOptions& town) {

@@ -50,6 +50,7 @@ void DeclareThreads(Flags& flags);
 // The caller loads the model, from the folder named in `model`.
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model);
 void DeclareKafka(Flags& flags, KafkaSettings& kafka);
+void DeclarePrefix(Flags& flags, KafkaSettings& kafka);
 void DeclareChannel(Flags& flags, Channel& channel);
 void DeclareTown(Flags& flags, TownOptions& town);
 

@@ -46,7 +46,7 @@ void DeclareOnly(Flags& flags, EngineOptions& options) {
 }  // namespace
 
 void DeclareEngine(Flags& flags, EngineOptions& options, std::string& model) {
-  options.max_fit_bytes = MemoryLimit() / 2;
+  options.max_fit_bytes = SpareMemory();
   DeclareOnly(flags, options);
   DeclareTies(flags, options.tie_source);
   flags.Number("--margin", options.margin, 0, 0.25,

@@ -106,7 +106,7 @@ class ExportCommand final : public Command {
         .Required();
     DeclareKafka(flags, kafka_);
     flags.Named("--brokers").required = false;
-    flags.Text("--prefix", "NAME", prefix_, "What the names of Kith's topics start with");
+    DeclarePrefix(flags, kafka_);
   }
 
   absl::Status Run() override {
@@ -140,7 +140,7 @@ class ExportCommand final : public Command {
     std::vector<std::string> records;
     const std::unique_ptr<Message> value = NewValue(topic);
     KITH_RETURN_IF_ERROR(
-        TailTopic(kafka_, prefix_ + "." + NameOf(topic), true, [&](const Fetched& record) {
+        TailTopic(kafka_, kafka_.prefix + "." + NameOf(topic), true, [&](const Fetched& record) {
           if (record.value && Parse(*record.value, *value) && Mentions(*value, id_))
             records.push_back(ToJson(*value));
           return absl::OkStatus();
@@ -148,7 +148,7 @@ class ExportCommand final : public Command {
     return records;
   }
 
-  std::string id_, state_, prefix_ = "kith";
+  std::string id_, state_;
   KafkaSettings kafka_;
   std::optional<Facts> facts_;
 };

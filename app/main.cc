@@ -10,6 +10,7 @@
 
 #include "app/command.h"
 #include "app/config_file.h"
+#include "app/out_of_memory.h"
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/parallel.h"
@@ -171,9 +172,10 @@ int Main(int argc, char** argv) {
 }  // namespace kith
 
 int main(int argc, char** argv) {
+  kith::ReportRunningOutOfMemory();
   try {
     return kith::Main(argc, argv);
-  } catch (const std::exception& error) {  // such as running out of memory
+  } catch (const std::exception& error) {
     std::ignore = std::fprintf(stderr, "kith: %s\n", error.what());
     return kith::kFailed;
   }

@@ -19,7 +19,16 @@ using namespace std::chrono_literals;
 
 constexpr std::uint32_t kMaxShards = 1024;
 constexpr Duration kModelCheckInterval = 1s;
+constexpr Duration kLongestStop = 4s;
 constexpr Duration kFollowPause = 2s;
+
+// A load or a bulk step cannot be interrupted, and to end in the middle of one loses nothing.
+void EnforceStop(const std::atomic<bool>& stop) {
+  while (!stop) std::this_thread::sleep_for(100ms);
+  std::this_thread::sleep_for(kLongestStop);
+  Log("stopped, in the middle of its work");
+  std::_Exit(0);
+}
 
 absl::Status ParseShard(const std::string& text, Shard& shard) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('/', 1));
@@ -41,7 +50,7 @@ class ServeCommand final : public Command {
     flags.Text("--state", "DIR", state_, "The folder that keeps this replica's facts").Required();
     DeclareInputTopics(flags, topics_.inputs);
     DeclareColumns(flags, options_.input.mappings);
-    flags.Text("--prefix", "NAME", topics_.prefix, "What the names of Kith's topics start with");
+    DeclarePrefix(flags, kafka_);
     flags.Add("--shard", "I/N",
               "Be replica I of N (default 0/1). I may be a pod's name, such as kith-2",
               [&](const std::string& text) { return ParseShard(text, options_.engine.shard); });
@@ -80,6 +89,7 @@ class ServeCommand final : public Command {
     const std::atomic<bool>& stop = CatchStopSignals();
     SetLogStyle(log_style_);
     kafka_.stop = &stop;
+    std::thread(EnforceStop, std::cref(stop)).detach();
     topics_.json = options_.json;
     options_.input.hold = options_.engine.hold;
     topics_.shard = options_.engine.shard.index;
@@ -135,8 +145,8 @@ class ServeCommand final : public Command {
       return absl::OkStatus();
     };
     for (std::string last_trouble; !*kafka_.stop; std::this_thread::sleep_for(kFollowPause)) {
-      const absl::Status status = FollowTopic(
-          kafka_, topics_.prefix + "." + NameOf(Topic::kChanges), ChangeLog::kCapacity, add);
+      const absl::Status status = FollowTopic(kafka_, kafka_.prefix + "." + NameOf(Topic::kChanges),
+                                              ChangeLog::kCapacity, add);
       if (!*kafka_.stop && std::exchange(last_trouble, MessageOf(status)) != MessageOf(status)) {
         Warn("the API's changes are behind: {}", last_trouble);
       }

@@ -50,7 +50,7 @@ void StudyInput::Declare(Flags& flags) {
   flags.Named("--brokers").required = false;
   flags.Named("--brokers").help = "Read the input topics of `serve` on these brokers, to their end";
   DeclareInputTopics(flags, topics_);
-  flags.Text("--prefix", "NAME", prefix_, "What the names of Kith's topics start with");
+  DeclarePrefix(flags, kafka_);
   flags.Finally([this] { return Settle(); });
 }
 
@@ -62,7 +62,7 @@ absl::Status StudyInput::Settle() {
   if (!backup_.empty()) return WrongCall("give --backup or --brokers, and not both");
   KITH_RETURN_IF_ERROR(SettleInputTopics(files_.mappings, topics_));
   topic_mappings_ = std::exchange(files_.mappings, {});
-  if (topics_.empty()) topics_.push_back(prefix_ + ".events");
+  if (topics_.empty()) topics_.push_back(kafka_.prefix + ".events");
   return absl::OkStatus();
 }
 

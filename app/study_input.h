@@ -29,7 +29,7 @@ class StudyInput {
   KafkaSettings kafka_;
   Mappings topic_mappings_;
   std::vector<std::string> topics_;
-  std::string prefix_ = "kith", backup_;
+  std::string backup_;
 };
 
 }  // namespace kith

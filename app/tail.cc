@@ -14,6 +14,10 @@ class TailCommand final : public Command {
   void Declare(Flags& flags) override {
     flags.Text("topic", "TOPIC", topic_, "One of Kith's topics, or a topic of events").Required();
     DeclareKafka(flags, kafka_);
+    kafka_.prefix.clear();
+    DeclarePrefix(flags, kafka_);
+    flags.Named("--prefix").help =
+        "What its group's name starts with (default: as the topic's, if that is Kith's)";
     flags.Switch("--exit-at-end", exit_at_end_, "Stop at the end that the topic has now");
   }
 
@@ -21,6 +25,10 @@ class TailCommand final : public Command {
     if (!exit_at_end_) kafka_.stop = &CatchStopSignals();
     for (const Topic topic : kAllTopics) {
       if (topic_.ends_with("." + NameOf(topic))) value_ = NewValue(topic);
+    }
+    if (kafka_.prefix.empty()) {
+      const bool ours = value_ || topic_.ends_with(".events");
+      kafka_.prefix = ours ? topic_.substr(0, topic_.rfind('.')) : KafkaSettings().prefix;
     }
     return TailTopic(kafka_, topic_, exit_at_end_, [&](const Fetched& record) {
       if (!record.at_end) {

@@ -10,7 +10,8 @@ namespace kith {
 namespace {
 
 absl::Status Copy(const std::string& brokers, const std::string& prefix) {
-  KITH_ASSIGN_OR_RETURN(const auto kafka, ConnectToKafka({brokers}, {.prefix = prefix}));
+  KITH_ASSIGN_OR_RETURN(const auto kafka,
+                        ConnectToKafka({.brokers = brokers, .prefix = prefix}, {}));
   KITH_RETURN_IF_ERROR(kafka->Prepare().status());
   KITH_ASSIGN_OR_RETURN(const Extents extents, kafka->DescribeInput());
   Offsets ends;

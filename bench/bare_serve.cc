@@ -44,6 +44,8 @@ class NoTransactions final : public Broker {
   absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
     return real_.Poll(wait, most, visit);
   }
+  std::future<absl::StatusOr<Extents>> LookAtInput() override { return real_.LookAtInput(); }
+  bool TakeFreeze() override { return false; }
   std::optional<std::string> TakeModel() override { return std::nullopt; }
   void ReportLag(const Offsets& offsets) override { real_.ReportLag(offsets); }
 
@@ -54,7 +56,8 @@ class NoTransactions final : public Broker {
 };
 
 absl::Status Serve(const std::string& brokers, const std::string& prefix) {
-  KITH_ASSIGN_OR_RETURN(const auto kafka, ConnectToKafka({brokers}, {.prefix = prefix}));
+  KITH_ASSIGN_OR_RETURN(const auto kafka,
+                        ConnectToKafka({.brokers = brokers, .prefix = prefix}, {}));
   KITH_ASSIGN_OR_RETURN(Producer producer, Producer::Create({brokers}, std::nullopt));
   NoTransactions broker(*kafka, producer, prefix);
   NoDisk disk;

@@ -15,7 +15,7 @@ from tools.rig import ROOT, SHARED, kith
 DATA = SHARED / "data"
 VILLAGES = [DATA / "villages/friendships.csv.gz", DATA / "villages/profiles.csv"]
 PEOPLE = 5000
-UNSEEN_SEEDS = (3001, 3002, 3003, 3004, 3005)  # no fit or choice of a constant has used them
+UNSEEN_SEEDS = (4001, 4002, 4003, 4004, 4005)  # no fit or choice of a constant has used them
 
 Table = list[dict[str, str]]
 Curve = list[tuple[float, float]]

@@ -258,6 +258,14 @@ absl::Status ReadBackup(const fs::path& file, absl::FunctionRef<absl::Status(Dis
   return read(backup);
 }
 
+absl::StatusOr<bool> HoldsState(const fs::path& folder) {
+  KITH_ASSIGN_OR_RETURN(const std::unique_ptr<Disk> disk, OpenDisk(folder));
+  const absl::Status first =
+      disk->Scan([](std::string_view, std::string_view) { return absl::CancelledError(); });
+  if (!absl::IsCancelled(first)) KITH_RETURN_IF_ERROR(first);
+  return !first.ok();
+}
+
 absl::Status RestoreDisk(const fs::path& file, const fs::path& folder) {
   KITH_RETURN_IF_ERROR(BackupFile(file).Open());
   RocksDisk disk(folder);

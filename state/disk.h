@@ -46,6 +46,9 @@ absl::Status BackUpDisk(const std::filesystem::path& folder, const std::filesyst
 absl::Status ReadBackup(const std::filesystem::path& file,
                         absl::FunctionRef<absl::Status(Disk&)> read);
 
+// False also for a folder that a service has opened, and never written a fact to.
+absl::StatusOr<bool> HoldsState(const std::filesystem::path& folder);
+
 // Fills a new or empty folder from such a file. A damaged file leaves the folder as it was.
 absl::Status RestoreDisk(const std::filesystem::path& file, const std::filesystem::path& folder);
 

@@ -44,41 +44,14 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-class Broker:
-    def __init__(self, folder: Path, *settings: str) -> None:
-        """In `settings`, {port} and {controller} stand for the broker's two ports."""
-        self.folder = folder
-        self.port, self.controller = free_port(), free_port()
-        self.address = f"127.0.0.1:{self.port}"
-        self.settings = [
-            line.replace("{port}", str(self.port)).replace("{controller}", str(self.controller))
-            for line in settings
-        ]
-        self.client: Json = {"bootstrap.servers": self.address, "log_level": 0}
+class Kafka:
+    """Clients of a cluster, with no delay and every right."""
+
+    def __init__(self, address: str) -> None:
+        self.address = self.kith_address = address
+        self.kith_options: list[str] = []
+        self.client: Json = {"bootstrap.servers": address, "log_level": 0}
         self.admin = AdminClient(self.client | {"reconnect.backoff.max.ms": 200})
-        folder.mkdir(parents=True, exist_ok=True)
-        self.start()
-
-    def start(self) -> None:
-        with open(self.folder / "broker.log", "a") as log:
-            self.process = subprocess.Popen(
-                [ROOT / "tools" / "broker", self.folder, str(self.port), *self.settings],
-                env=os.environ | {"KITH_CONTROLLER_PORT": str(self.controller)},
-                stdout=log,
-                stderr=log,
-            )
-        wait_until(self._answers, 120)
-
-    def _answers(self) -> bool:
-        assert self.process.poll() is None, (self.folder / "broker.log").read_text()[-2000:]
-        try:
-            return bool(self.admin.list_topics(timeout=1).brokers)
-        except KafkaException:
-            return False
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
 
     def producer(self, **options: object) -> Producer:
         dotted = {name.replace("_", "."): value for name, value in options.items()}
@@ -92,6 +65,49 @@ class Broker:
         """The live value of each key."""
         last = {record["key"]: record["value"] for record in self.tail(topic)}
         return {key: value for key, value in last.items() if value is not None}
+
+
+class Broker(Kafka):
+    def __init__(self, folder: Path, *settings: str, port: int = 0, cluster_id: str = "") -> None:
+        """In `settings`, {port} and {controller} stand for the broker's two ports.
+
+        One of several, which has a `cluster_id`, cannot answer until the others have started.
+        """
+        self.folder, self.cluster_id = folder, cluster_id
+        self.port, self.controller = port or free_port(), free_port()
+        super().__init__(f"127.0.0.1:{self.port}")
+        self.settings = [
+            line.replace("{port}", str(self.port)).replace("{controller}", str(self.controller))
+            for line in settings
+        ]
+        folder.mkdir(parents=True, exist_ok=True)
+        self.start()
+
+    def start(self) -> None:
+        names = {"KITH_CONTROLLER_PORT": str(self.controller), "KITH_CLUSTER_ID": self.cluster_id}
+        with open(self.folder / "broker.log", "a") as log:
+            self.process = subprocess.Popen(
+                [ROOT / "tools" / "broker", self.folder, str(self.port), *self.settings],
+                env=os.environ | names,
+                stdout=log,
+                stderr=log,
+            )
+        if not self.cluster_id:
+            self.await_answer()
+
+    def await_answer(self) -> None:
+        wait_until(self._answers, 180)
+
+    def _answers(self) -> bool:
+        assert self.process.poll() is None, (self.folder / "broker.log").read_text()[-2000:]
+        try:
+            return bool(self.admin.list_topics(timeout=1).brokers)
+        except KafkaException:
+            return False
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
 
 class Http:

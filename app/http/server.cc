@@ -1,39 +1,20 @@
 #include "app/http/server.h"
 
-#include <semaphore>
-
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <httplib.h>
 #include <sodium.h>
 
+#include "app/http/guarded_server.h"
 #include "base/log.h"
 
 namespace kith {
 namespace {
 
-constexpr std::ptrdiff_t kMaxConnections = 512;  // more wait to be accepted
-constexpr std::time_t kTimeoutSeconds = 5;
 constexpr std::string_view kDashboard =
 #include "dashboard.html.inc"
     ;
-
-// An open stream or an idle client holds a thread, so a small pool would soon starve the probes.
-class ThreadEach final : public httplib::TaskQueue {
- public:
-  void enqueue(std::function<void()> connection) override {
-    room_.acquire();
-    std::thread([this, connection = std::move(connection)] {
-      connection();
-      room_.release();
-    }).detach();
-  }
-  void shutdown() override {}
-
- private:
-  std::counting_semaphore<kMaxConnections> room_{kMaxConnections};
-};
 
 // From the raw target, since the library's own path has lost the difference between / and %2F.
 Request Understand(const httplib::Request& raw) {
@@ -97,6 +78,10 @@ void Send(Reply reply, httplib::Response& response) {
 
 struct Gate {
   void operator()(const httplib::Request& raw, httplib::Response& response) const {
+    if (raw.method != "GET" && raw.method != "HEAD") {
+      response.set_header("Allow", "GET, HEAD");
+      return Send(Reply::Error(405, "the API only reads"), response);
+    }
     const Request request = Understand(raw);
     if (on_loopback && !IsFromThisMachine(raw)) {
       return Send(Reply::Error(403, "the Host or the Origin is not this machine"), response);
@@ -118,34 +103,22 @@ struct Gate {
 
 void Configure(httplib::Server& server, Gate gate) {
   using Handled = httplib::Server::HandlerResponse;
-  server.new_task_queue = [] { return new ThreadEach(); };
   server.set_tcp_nodelay(true);
-  server.set_read_timeout(kTimeoutSeconds)
-      .set_write_timeout(kTimeoutSeconds)
-      .set_keep_alive_timeout(kTimeoutSeconds);
-  server.set_keep_alive_max_count(10'000);
-  server.set_payload_max_length(0);
   server.set_default_headers({{"Cache-Control", "no-store"},
                               {"X-Content-Type-Options", "nosniff"},
                               {"Referrer-Policy", "no-referrer"}});
   server.set_pre_routing_handler(
       [gate = std::move(gate)](const httplib::Request& raw, httplib::Response& response) {
-        // The library must skip any body, or it would take that for the next request.
-        if (raw.method != "GET" && raw.method != "HEAD") return Handled::Unhandled;
-        // It would also compress with Brotli at its slowest, and cut answers into ranges.
+        // The library would compress with Brotli at its slowest, and cut answers into ranges.
         auto& editable = const_cast<httplib::Request&>(raw);
         editable.headers.erase("Accept-Encoding");
         editable.ranges.clear();
         gate(raw, response);
         return Handled::Handled;
       });
-  server.set_error_handler([](const httplib::Request& raw, httplib::Response& response) {
+  server.set_error_handler([](const httplib::Request&, httplib::Response& response) {
     if (!response.body.empty()) return;
-    const bool reads = raw.method.empty() || raw.method == "GET" || raw.method == "HEAD";
-    if (!reads) response.set_header("Allow", "GET, HEAD");
-    Send(reads ? Reply::Error(response.status, "the request is malformed or too long")
-               : Reply::Error(405, "the API only reads"),
-         response);
+    Send(Reply::Error(response.status, "the request is malformed or too long"), response);
   });
 }
 
@@ -156,7 +129,7 @@ absl::StatusOr<HttpAddress> StartHttpServer(HttpAddress address, const std::stri
   const bool on_loopback = IsLoopback(address.host);
   if (!on_loopback && token.empty())
     return WrongCall("--http on any address but loopback needs a token: set KITH_HTTP_TOKEN");
-  auto server = std::make_unique<httplib::Server>();
+  auto server = std::make_unique<GuardedServer>();
   Configure(*server, {on_loopback, token, api});
   const auto listener = std::make_shared<int>(-1);
   server->set_socket_options([listener](int socket) {
@@ -185,8 +158,8 @@ absl::StatusOr<Reply> HttpGet(const HttpAddress& address, const std::string& tok
                               const std::string& path,
                               const std::multimap<std::string, std::string>& query) {
   httplib::Client client(address.host, address.port);
-  client.set_connection_timeout(kTimeoutSeconds);
-  client.set_read_timeout(6 * kTimeoutSeconds);
+  client.set_connection_timeout(kHttpTimeout);
+  client.set_read_timeout(6 * kHttpTimeout);
   client.set_url_encode(false);
   if (!token.empty()) client.set_bearer_token_auth(token);
   const httplib::Result result = client.Get(path, query, {});

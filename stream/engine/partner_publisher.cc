@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/check.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "infer/partner/scorecard.h"
@@ -224,6 +225,10 @@ void PartnerPublisher::Write(ProfileId id, const std::optional<PartnerVerdict>& 
     return;
   }
 
+  KITH_CHECK(MayHavePartnerVerdict(facts(), id));
+  for (const ProfileId named : {after->named(), after->runner_up}) {
+    KITH_CHECK(named == kNobody || MayHavePartnerVerdict(facts(), named));
+  }
   entry.model = model_;
   entry.published_probability = after->probability;
   if (auto* record = Put<v1::PartnerVerdict>(NameOf(id), before.has_value()))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/check.h"
 #include "base/timestamp.h"
 
 namespace kith {
@@ -105,6 +106,7 @@ const std::string& Publisher::NameOf(ProfileId id) const {
 }
 
 void Publisher::Withdraw(const std::string& key) {
+  KITH_CHECK(live_keys_ > 0 && !key.empty());
   --live_keys_;
   if (round_.verdicts) outputs_->push_back({topic_, key, nullptr});
 }

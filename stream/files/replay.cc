@@ -1,6 +1,7 @@
 #include "stream/files/replay.h"
 
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/parallel.h"
 #include "stream/engine/privacy.h"
 #include "stream/files/event_files.h"
@@ -80,6 +81,7 @@ void Replay::EndPeriod(bool last) {
     if (last) ShowProgress("fitting");
     Snapshot snapshot = engine_.TakeSnapshot();
     snapshot.wants_spectrum &= last;  // only the last are written
+    snapshot.max_bytes = std::min(snapshot.max_bytes, SpareMemory());
     Fit fit = ComputeFit(snapshot);
     if (last) WarnOfGaps(fit);
     engine_.Adopt(std::move(fit.households));

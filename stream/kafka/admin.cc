@@ -53,8 +53,11 @@ absl::Status Create(Client& admin, const std::vector<TopicPlan>& plans) {
   for (const auto* result : std::span(results, count)) {
     const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(result);
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) {
+      const char* const reason = rd_kafka_topic_result_error_string(result);
       return Client::Explain(
-          fmt::format("creating the topic {}", rd_kafka_topic_result_name(result)), error);
+          fmt::format("creating the topic {}{}", rd_kafka_topic_result_name(result),
+                      reason ? fmt::format(" ({})", reason) : ""),
+          error);
     }
   }
   return absl::OkStatus();
@@ -63,7 +66,9 @@ absl::Status Create(Client& admin, const std::vector<TopicPlan>& plans) {
 }  // namespace
 
 TopicPlan EventsTopic(std::string name) {
-  return {.name = std::move(name), .config = {{"retention.ms", "-1"}}};
+  return {
+      .name = std::move(name),
+      .config = {{"cleanup.policy", "delete"}, {"retention.ms", "-1"}, {"retention.bytes", "-1"}}};
 }
 
 absl::StatusOr<std::unique_ptr<Client>> NewAdmin(const KafkaSettings& settings) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <thread>
 
 #include <absl/strings/match.h>
@@ -20,8 +21,26 @@ constexpr std::array kReserved = {"auto.offset.reset",        "allow.auto.create
                                   "transactional.id"};
 constexpr int kFirstVersionWithScramForKafka4 = 0x020601ff;
 constexpr int kRequestMs = 5'000;
+// A proxy that hangs up in the handshake looks like a refusal, but does not keep it up.
+constexpr Duration kLastingRefusal = std::chrono::seconds(3);
+// librdkafka asks for the next token once four fifths of this have passed.
+constexpr std::chrono::seconds kTokenLife{75};
+constexpr Duration kElectionPatience = std::chrono::seconds(10);
+constexpr std::chrono::milliseconds kElectionPause{100};
 
 using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
+
+void ReadToken(rd_kafka_t* handle, const char* /*config*/, void* client) {
+  const std::string& path = static_cast<Client*>(client)->settings().token_file;
+  std::string token;
+  std::ifstream(path) >> token;
+  const auto expiry = (WallClock() + kTokenLife).time_since_epoch() / std::chrono::milliseconds(1);
+  std::array<char, 512> error{};  // never shown, since it may quote the token
+  if (token.empty() || rd_kafka_oauthbearer_set_token(handle, token.c_str(), expiry, "kith",
+                                                      nullptr, 0, error.data(), error.size())) {
+    rd_kafka_oauthbearer_set_token_failure(handle, fmt::format("{} holds no token", path).c_str());
+  }
+}
 
 }  // namespace
 
@@ -44,7 +63,12 @@ absl::StatusOr<std::unique_ptr<Client>> Client::Create(rd_kafka_type_t type,
   std::array<char, 512> error{};
   client->handle_ = rd_kafka_new(type, conf.get(), error.data(), error.size());
   if (!client->handle_) return WrongCall("the Kafka options do not work: {}", error.data());
-  std::ignore = conf.release();  // the handle owns it now
+  std::ignore = conf.release();        // the handle owns it now
+  if (!settings.token_file.empty()) {  // an idle producer is never polled
+    const Owned<rd_kafka_error_t, rd_kafka_error_destroy> refused(
+        rd_kafka_sasl_background_callbacks_enable(client->handle_));
+    if (refused) return WrongCall("--token-file needs -X sasl.mechanism=OAUTHBEARER");
+  }
   return client;
 }
 
@@ -82,6 +106,10 @@ absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults
   for (const auto& [name, value] : fixed) set(name, value);
 
   rd_kafka_conf_set_opaque(conf, this);
+  if (!settings_.token_file.empty()) {
+    rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf, ReadToken);
+    rd_kafka_conf_enable_sasl_queue(conf, 1);
+  }
   rd_kafka_conf_set_log_cb(conf, [](const rd_kafka_t*, int level, const char*, const char* text) {
     if (level == 7) Log("librdkafka: {}", text);  // only with -X debug=...
   });
@@ -102,13 +130,15 @@ absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults
 
 absl::StatusOr<std::map<std::string, std::int32_t>> Client::Topics(
     const std::vector<std::string>& names, Duration patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto start = std::chrono::steady_clock::now();
   const rd_kafka_metadata_t* answer = nullptr;
   // Asking about all topics can create none, whatever the broker's settings.
   while (rd_kafka_metadata(handle_, 1, nullptr, &answer, kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     KITH_RETURN_IF_ERROR(Running());
-    KITH_RETURN_IF_ERROR(Refusal());
-    if (std::chrono::steady_clock::now() < deadline) continue;
+    const Duration waited = std::chrono::steady_clock::now() - start;
+    const absl::Status refusal = Refusal();
+    if (waited >= kLastingRefusal) KITH_RETURN_IF_ERROR(refusal);
+    if (waited < patience) continue;
     const std::lock_guard lock(mutex_);
     return Unavailable("no Kafka broker answers at {}{}", settings_.brokers,
                        trouble_.empty() ? "" : " (" + trouble_ + ")");
@@ -133,7 +163,7 @@ absl::Status Client::Refusal() {
     return option.first.starts_with("sasl.mechanism") && option.second.starts_with("SCRAM");
   });
   const bool too_old = scram && rd_kafka_version() < kFirstVersionWithScramForKafka4;
-  return Failure(
+  return Unavailable(
       "the broker refused the connection: {}{}", trouble_,
       too_old ? fmt::format(". SCRAM on Kafka 4 needs librdkafka 2.6.1 or later, and this is {}",
                             rd_kafka_version_str())
@@ -141,6 +171,21 @@ absl::Status Client::Refusal() {
 }
 
 absl::StatusOr<Extents> Client::ExtentsOf(const std::map<std::string, std::int32_t>& topics) {
+  const auto deadline = std::chrono::steady_clock::now() + kElectionPatience;
+  for (;; std::this_thread::sleep_for(kElectionPause)) {
+    absl::StatusOr<Extents> extents = AskForExtents(topics);
+    if (!absl::IsUnavailable(extents.status()) || std::chrono::steady_clock::now() > deadline)
+      return extents;
+    KITH_RETURN_IF_ERROR(Running());
+    // It may be a topic that is gone, and not a leader that has moved.
+    std::vector<std::string> names;
+    for (const auto& entry : topics) names.push_back(entry.first);
+    KITH_ASSIGN_OR_RETURN(const auto known, Topics(names, kElectionPatience));
+    if (known.size() < names.size()) return extents;
+  }
+}
+
+absl::StatusOr<Extents> Client::AskForExtents(const std::map<std::string, std::int32_t>& topics) {
   Extents extents;
   for (const auto& [time, field] : {std::pair{RD_KAFKA_OFFSET_BEGINNING, &Extent::first},
                                     {RD_KAFKA_OFFSET_END, &Extent::end}}) {
@@ -179,6 +224,10 @@ absl::Status Client::Explain(std::string_view doing, rd_kafka_resp_err_t error) 
     case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
+      return Failure("{}: {}. docs/operations.md lists the ACLs that Kith needs", doing,
+                     rd_kafka_err2str(error));
+    case RD_KAFKA_RESP_ERR_INVALID_CONFIG:
     case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
     case RD_KAFKA_RESP_ERR_POLICY_VIOLATION:
     case RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR:

@@ -42,10 +42,11 @@ class Client {
   ~Client();
 
   // The partition count of each of these topics that exists. Waits up to `patience` for a broker,
-  // but not once one has refused the credentials.
+  // but only a few seconds for one that refuses the credentials.
   absl::StatusOr<std::map<std::string, std::int32_t>> Topics(const std::vector<std::string>& names,
                                                              Duration patience);
-  // A log's end is the high watermark only if the handle reads uncommitted records.
+  // A log's end is the high watermark only if the handle reads uncommitted records. It waits out an
+  // election.
   absl::StatusOr<Extents> ExtentsOf(const std::map<std::string, std::int32_t>& topics);
   absl::StatusOr<std::string> ClusterId();
 
@@ -65,6 +66,7 @@ class Client {
   absl::Status Configure(rd_kafka_conf_t* conf, const Properties& defaults,
                          const Properties& fixed);
   absl::Status Refusal();
+  absl::StatusOr<Extents> AskForExtents(const std::map<std::string, std::int32_t>& topics);
 
   KafkaSettings settings_;
   rd_kafka_t* handle_ = nullptr;

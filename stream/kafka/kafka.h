@@ -12,7 +12,6 @@
 namespace kith {
 
 struct TopicSettings {
-  std::string prefix = "kith";
   std::vector<std::string> inputs{};  // if empty, PREFIX.events, which is created when missing
   bool json = false;
   std::uint32_t shard = 0;

@@ -4,6 +4,7 @@
 #include "stream/codec/encoder.h"
 #include "stream/kafka/admin.h"
 #include "stream/kafka/consumer.h"
+#include "stream/kafka/freeze_detector.h"
 #include "stream/kafka/kafka.h"
 #include "stream/kafka/producer.h"
 
@@ -30,8 +31,8 @@ class KafkaBroker final : public Broker {
         topics_(std::move(topics)),
         admin_(std::move(admin)),
         input_(std::move(input)) {
-    for (const Topic topic : kAllTopics) names_.push_back(topics_.prefix + "." + NameOf(topic));
-    inputs_ = topics_.inputs.empty() ? std::vector{topics_.prefix + ".events"} : topics_.inputs;
+    for (const Topic topic : kAllTopics) names_.push_back(kafka_.prefix + "." + NameOf(topic));
+    inputs_ = topics_.inputs.empty() ? std::vector{kafka_.prefix + ".events"} : topics_.inputs;
   }
 
   absl::StatusOr<Cluster> Prepare() override {
@@ -60,7 +61,7 @@ class KafkaBroker final : public Broker {
   absl::Status Fence(std::uint32_t shard) override {
     if (shard == topics_.shard) writer_.reset();
     KITH_ASSIGN_OR_RETURN(Producer producer,
-                          Producer::Create(kafka_, fmt::format("{}-{}", topics_.prefix, shard)));
+                          Producer::Create(kafka_, fmt::format("{}-{}", kafka_.prefix, shard)));
     if (shard == topics_.shard) writer_ = std::make_shared<Producer>(std::move(producer));
     return absl::OkStatus();
   }
@@ -70,7 +71,7 @@ class KafkaBroker final : public Broker {
     for (const Topic topic : topics) wanted[Name(topic)] = partitions_[Name(topic)];
     KITH_ASSIGN_OR_RETURN(const Extents extents, admin_->ExtentsOf(wanted));
     KITH_ASSIGN_OR_RETURN(Consumer reader,
-                          Consumer::Create(kafka_, Group(topics_), kReadBackFetchWaitMs));
+                          Consumer::Create(kafka_, Group(kafka_, topics_), kReadBackFetchWaitMs));
     return reader.ReadAll(extents, [&](const Fetched& record) {
       const auto name = std::ranges::find(names_, reader.partition(record.partition).topic);
       return visit(kAllTopics[name - names_.begin()], record.key.value_or(""), record.value);
@@ -113,17 +114,25 @@ class KafkaBroker final : public Broker {
   absl::StatusOr<Extents> DescribeInput() override {
     KITH_ASSIGN_OR_RETURN(const auto topics, admin_->Topics(inputs_, kPatience));
     for (const std::string& input : inputs_) {
-      if (!topics.contains(input)) return Failure("the input topic {} has been deleted", input);
+      if (!topics.contains(input))
+        return Failure("the input topic {} has been deleted, or an ACL now hides it", input);
     }
     return admin_->ExtentsOf(topics);
   }
 
+  std::future<absl::StatusOr<Extents>> LookAtInput() override {
+    return std::async(std::launch::async, [this] { return DescribeInput(); });
+  }
+  bool TakeFreeze() override { return freezes_.TakeFreeze(); }
+
   absl::Status Assign(const Offsets& starts) override {
+    freezes_.TakeFreeze();  // the new consumer compares the last records
     // A new consumer, since one that is reassigned may still hand out what it had fetched.
     if (std::exchange(assigned_, true)) {
       KITH_ASSIGN_OR_RETURN(Consumer fresh,
-                            Consumer::Create(kafka_, Group(topics_), kInputFetchWaitMs));
-      std::swap(input_, fresh);
+                            Consumer::Create(kafka_, Group(kafka_, topics_), kInputFetchWaitMs));
+      // Destroying one waits for its brokers, and they may be what is in trouble.
+      std::thread([old = std::exchange(input_, std::move(fresh))] {}).detach();
     }
     models_place_ = starts.size();
     return input_.Assign(starts, Partition{Name(Topic::kModels)});
@@ -139,8 +148,8 @@ class KafkaBroker final : public Broker {
   std::optional<std::string> TakeModel() override { return std::exchange(model_, std::nullopt); }
   void ReportLag(const Offsets& offsets) override { input_.Report(offsets); }
 
-  static std::string Group(const TopicSettings& topics) {
-    return fmt::format("{}-{}", topics.prefix, topics.shard);
+  static std::string Group(const KafkaSettings& kafka, const TopicSettings& topics) {
+    return fmt::format("{}-{}", kafka.prefix, topics.shard);
   }
 
  private:
@@ -161,7 +170,8 @@ class KafkaBroker final : public Broker {
   // Creates nothing, so that a mistake leaves no topic behind.
   absl::Status CheckExisting(const std::map<std::string, std::int32_t>& existing) {
     for (const std::string& input : topics_.inputs) {
-      if (!existing.contains(input)) return Failure("the input topic {} does not exist", input);
+      if (!existing.contains(input))
+        return Failure("the input topic {} does not exist, or no ACL lets Kith read it", input);
     }
     std::vector<std::string> compacted;
     std::optional<std::string> missing;
@@ -247,6 +257,7 @@ class KafkaBroker final : public Broker {
   std::map<std::string, std::int32_t> partitions_;
   std::unique_ptr<Client> admin_;
   Consumer input_;
+  FreezeDetector freezes_;
   std::size_t models_place_ = 0;  // the input's consumer follows that topic too
   std::optional<std::string> model_;
   std::shared_ptr<Producer> writer_;
@@ -258,8 +269,8 @@ class KafkaBroker final : public Broker {
 absl::StatusOr<std::unique_ptr<Broker>> ConnectToKafka(const KafkaSettings& kafka,
                                                        const TopicSettings& topics) {
   KITH_ASSIGN_OR_RETURN(std::unique_ptr<Client> admin, NewAdmin(kafka));
-  KITH_ASSIGN_OR_RETURN(Consumer input,
-                        Consumer::Create(kafka, KafkaBroker::Group(topics), kInputFetchWaitMs));
+  KITH_ASSIGN_OR_RETURN(Consumer input, Consumer::Create(kafka, KafkaBroker::Group(kafka, topics),
+                                                         kInputFetchWaitMs));
   return std::make_unique<KafkaBroker>(kafka, topics, std::move(admin), std::move(input));
 }
 

@@ -11,6 +11,9 @@ namespace kith {
 struct KafkaSettings {
   std::string brokers;
   std::vector<std::pair<std::string, std::string>> options{};  // librdkafka's, from -X
+  std::string token_file{};  // for OAUTHBEARER; whoever writes it keeps it fresh
+  // What the names of topics, groups and transactional ids start with, so that ACLs can cover them.
+  std::string prefix = "kith";
   const std::atomic<bool>* stop = nullptr;  // once it is true, waiting ends with Cancelled
 };
 

@@ -12,9 +12,11 @@ absl::Status Read(const KafkaSettings& kafka, const std::string& topic, bool to_
   constexpr int kFetchWaitMs = 50;
   KITH_ASSIGN_OR_RETURN(const auto admin, NewAdmin(kafka));
   KITH_ASSIGN_OR_RETURN(const auto topics, admin->Topics({topic}, kFirstContact));
-  if (topics.empty()) return Failure("the topic {} does not exist", topic);
+  if (topics.empty())
+    return Failure("the topic {} does not exist, or no ACL lets Kith read it", topic);
   KITH_ASSIGN_OR_RETURN(const Extents extents, admin->ExtentsOf(topics));
-  KITH_ASSIGN_OR_RETURN(Consumer consumer, Consumer::Create(kafka, "kith-tail", kFetchWaitMs));
+  KITH_ASSIGN_OR_RETURN(Consumer consumer,
+                        Consumer::Create(kafka, kafka.prefix + "-tail", kFetchWaitMs));
   if (to_end) return consumer.ReadAll(extents, visit);
 
   Offsets starts;

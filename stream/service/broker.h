@@ -1,7 +1,7 @@
 // What a replica needs of Kafka. The protocol is written against this, so that tests can crash it
 // at every call with no broker.
 //
-// An Unavailable error means that recovery should start over, and Cancelled that the process is
+// An Unavailable error means that trying again may help, and Cancelled that the process is
 // stopping. Any other is final.
 #pragma once
 
@@ -73,6 +73,10 @@ class Broker {
   virtual bool WantsCommit() const { return false; }
 
   virtual absl::StatusOr<Extents> DescribeInput() = 0;
+  // The same, in the background. One at a time.
+  virtual std::future<absl::StatusOr<Extents>> LookAtInput() = 0;
+  // Whether the whole process has stood still since the last call, and so has seen nothing.
+  virtual bool TakeFreeze() = 0;
   // For how long each input topic that is compacted keeps a tombstone.
   virtual absl::StatusOr<std::map<std::string, Duration>> CompactedInputs() {
     return std::map<std::string, Duration>();

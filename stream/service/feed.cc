@@ -157,7 +157,7 @@ absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& pro
     cursor.end_at_open = cursor.end = extent.end;
     cursor.reached_end = false;
     cursor.probe.reset();
-    Probe(cursor);
+    Probe(cursor, clock_);
     cursor.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
   }
   for (const v1::Position& until : progress.rejected_until()) {
@@ -190,8 +190,8 @@ absl::Status Feed::CheckNotTooOld() {
   return absl::OkStatus();
 }
 
-void Feed::Probe(Cursor& cursor) const {
-  if (!cursor.probe) cursor.probe.emplace(cursor.end, clock_);
+void Feed::Probe(Cursor& cursor, Time asked) {
+  if (!cursor.probe) cursor.probe.emplace(cursor.end, asked);
 }
 
 void Feed::NoteDrained() {
@@ -241,19 +241,35 @@ void Feed::GoLive() {
   engine_.mutable_facts().SetLive(true, may_follow ? options_.hold : Duration());
 }
 
-absl::Status Feed::Recheck(bool suspicious) {
-  KITH_ASSIGN_OR_RETURN(const Extents extents, broker_.DescribeInput());
+absl::StatusOr<bool> Feed::Watch() {
+  KITH_ASSIGN_OR_RETURN(const std::optional<InputWatch::Look> look,
+                        watch_.Turn(clock_, [&] { return offsets(); }));
+  if (!look) return false;
+  if (look->clears_doubt) {
+    const absl::Status status = Reassign(look->extents);
+    if (!absl::IsUnavailable(status)) KITH_RETURN_IF_ERROR(status);
+    if (!status.ok()) watch_.Doubt(MessageOf(status));
+  }
+  if (look->extents.size() != cursors_.size()) watch_.Doubt();
+  for (const auto& [partition, applied] : look->applied) {
+    const auto extent = look->extents.find(partition);
+    if (extent == look->extents.end() || extent->second.end < applied) watch_.Doubt();
+    if (watch_.in_doubt()) return false;
+    Cursor& cursor = cursors_.at(partition);
+    cursor.end = extent->second.end;
+    Probe(cursor, look->asked);
+  }
+  return true;
+}
+
+absl::Status Feed::Reassign(const Extents& extents) {
   for (const auto& [partition, extent] : extents) {
     const auto [entry, added] = cursors_.try_emplace(partition);
-    if (added) {
-      Log("reading the new partition {} of {}", partition.index, partition.topic);
-      entry->second.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
-    }
-    entry->second.end = extent.end;
-    Probe(entry->second);
-    suspicious |= added || extent.end < entry->second.applied;
+    if (!added) continue;
+    Log("reading the new partition {} of {}", partition.index, partition.topic);
+    entry->second.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
   }
-  return suspicious || extents.size() != cursors_.size() ? Seek(extents) : absl::OkStatus();
+  return Seek(extents);
 }
 
 absl::Status Feed::Seek(const Extents& extents) {
@@ -291,7 +307,9 @@ absl::Status Feed::Seek(const Extents& extents) {
     KITH_RETURN_IF_ERROR(Prepare(entry));
     assigned_.push_back(&entry);
   }
-  return broker_.Assign(starts);
+  KITH_RETURN_IF_ERROR(broker_.Assign(starts));
+  watch_.Trust(clock_);
+  return absl::OkStatus();
 }
 
 absl::Status Feed::Prepare(Entry& entry) {
@@ -321,10 +339,12 @@ absl::Status Feed::Prepare(Entry& entry) {
 
 absl::StatusOr<std::size_t> Feed::Poll(Duration wait, absl::FunctionRef<void()> step) {
   new_records_ = 0;
-  const std::size_t most = rejections_.size() < kMaxWaitingRejections ? kMaxRecordsPerPoll : 0;
-  KITH_RETURN_IF_ERROR(broker_.Poll(wait, most, [&](const Fetched& record) {
-    return Take(*assigned_[record.partition], record, step);
-  }));
+  const bool reads = !watch_.in_doubt() && rejections_.size() < kMaxWaitingRejections;
+  const absl::Status status = broker_.Poll(
+      wait, reads ? kMaxRecordsPerPoll : 0,
+      [&](const Fetched& record) { return Take(*assigned_[record.partition], record, step); });
+  if (!absl::IsUnavailable(status)) KITH_RETURN_IF_ERROR(status);
+  if (!status.ok()) watch_.Doubt(MessageOf(status));
   NoteDrained();
   return new_records_;
 }

@@ -10,7 +10,7 @@
 #include "kith/v1/progress.pb.h"
 #include "stream/codec/record.h"
 #include "stream/engine/engine.h"
-#include "stream/service/broker.h"
+#include "stream/service/input_watch.h"
 #include "stream/service/snapshots.h"
 
 namespace kith {
@@ -46,12 +46,13 @@ class Feed {
   absl::Status Restore(const v1::StoreHeader& header);
   // Starts reading, or starts again, after recovery has found out what was published.
   absl::Status Open(const v1::History& history, const v1::ShardProgress& progress);
-  // Takes up added partitions. With `suspicious`, also rereads each last record to compare it.
-  absl::Status Recheck(bool suspicious);
+  // Keeps an eye on the input, and takes up added partitions. Returns whether it has had a new
+  // look.
+  absl::StatusOr<bool> Watch();
 
   // Applies what has arrived, and returns how many new records that was. It reads nothing while
-  // too many rejections wait. It calls `step` between a snapshot's rows and other events, so that
-  // each change can have its own cause.
+  // too many rejections wait, or after a failed read until the input is in sight again. It calls
+  // `step` between a snapshot's rows and other events, so that each change can have its own cause.
   absl::StatusOr<std::size_t> Poll(Duration wait, absl::FunctionRef<void()> step);
 
   // Does what had to wait until every partition was read far enough: erases deleted rows, and ends
@@ -63,7 +64,7 @@ class Feed {
   // Whether it has passed the floor, and the end that the input had at Open().
   bool CaughtUp() const;
   bool AtEnd() const;
-  // How many offsets were left to read at the last Open() or Recheck(), and still are.
+  // How many offsets were left to read at the last Open() or look, and still are.
   std::uint64_t Lag() const;
   // Whether the graph has yet to see any input at all.
   bool Empty() const;
@@ -115,11 +116,12 @@ class Feed {
   using Entry = std::pair<const Partition, Cursor>;
 
   static Anchor AnchorOf(const v1::Position& position);
+  absl::Status Reassign(const Extents& extents);
   absl::Status Seek(const Extents& extents);
   absl::Status Prepare(Entry& entry);
   absl::Status Take(Entry& entry, const Fetched& record, absl::FunctionRef<void()> step);
   absl::Status CheckNotTooOld();
-  void Probe(Cursor& cursor) const;
+  static void Probe(Cursor& cursor, Time asked);
   bool IsPast(Time time, Time read_at) const;
   void NoteDrained();
   v1::Places FinalDeletions() const;
@@ -129,6 +131,7 @@ class Feed {
              absl::FunctionRef<void()> step);
 
   Broker& broker_;
+  InputWatch watch_{broker_};
   Engine& engine_;
   FeedOptions options_;
   bool rejects_;

@@ -1,6 +1,7 @@
 #include "stream/service/fitter.h"
 
 #include "base/log.h"
+#include "base/machine.h"
 
 namespace kith {
 namespace {
@@ -29,6 +30,7 @@ void Fitter::Turn(Time clock, Time last_event) {
   owes_spectrum_ =
       !has_fit_ && snapshot.population && std::exchange(snapshot.wants_spectrum, false);
 
+  snapshot.max_bytes = std::min(snapshot.max_bytes, SpareMemory());
   started_ = clock;
   fit_ = StartInBackground(background_,
                            [snapshot = std::move(snapshot)] { return ComputeFit(snapshot); });

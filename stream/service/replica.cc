@@ -1,5 +1,6 @@
 #include "stream/service/replica.h"
 
+#include "base/check.h"
 #include "base/log.h"
 #include "infer/withheld.h"
 
@@ -12,13 +13,10 @@ constexpr Duration kIdleWait = 50ms;
 constexpr Duration kBusyWait = 2ms;  // while a commit, a fit or a verdict is pending
 constexpr Duration kPromptWait = 1ms;
 constexpr Duration kRetryPause = 500ms;
-constexpr Duration kLastCommitWait = 5s;
+constexpr Duration kLastCommitWait = 3s;
 // An idle writer must still commit, or it would not notice being fenced, and its id would expire.
 constexpr Duration kHeartbeat = 1min;
 constexpr Duration kProgressInterval = 1s;  // when the input moves and no verdict does
-constexpr Duration kInputCheckInterval = 2s;
-// After so long without a look at the input, its topic may have been replaced unseen.
-constexpr Duration kSuspiciousGap = 1s;
 constexpr Duration kSaveInterval = 1s;
 constexpr Duration kSyncInterval = 10s;
 constexpr std::size_t kMaxUnsavedFacts = 2'000'000;
@@ -116,7 +114,7 @@ absl::StatusOr<Duration> Replica::Recover(Time clock) {
   learner_.Abandon();
   recovery_.reset();
   last_trouble_.clear();
-  last_commit_ = last_check_ = last_read_ = clock;
+  last_commit_ = clock;
   phase_ = Phase::kCatchingUp;
   return 0s;
 }
@@ -195,6 +193,12 @@ absl::Status Replica::FollowModels(Time clock) {
 }
 
 absl::Status Replica::Live(Time clock) {
+  // Asked here, between one commit and the next: on a steady feed there is no other such moment.
+  if (!ready_ && !commit_.valid() && Reads() && !engine_.rechecking()) {
+    ready_ = true;
+    Log("ready, with {}; {}", engine_.state().DescribeTies(),
+        DescribeWithheld(engine_.state().facts()));
+  }
   KITH_RETURN_IF_ERROR(FollowModels(clock));
   if (Reads()) {
     const bool pending = engine_.HasWork(clock) || feed_.has_rejections();
@@ -207,27 +211,16 @@ absl::Status Replica::Live(Time clock) {
   fitter_.Turn(clock, last_event_);
   learner_.Turn(clock);
   if (MayCommit(clock)) Publish(clock);
-
-  if (!ready_ && !commit_.valid() && Reads() && !engine_.rechecking()) {
-    ready_ = true;
-    Log("ready, with {}; {}", engine_.state().DescribeTies(),
-        DescribeWithheld(engine_.state().facts()));
-  }
   return absl::OkStatus();
 }
 
 absl::Status Replica::Read(Time clock, Duration wait) {
-  const bool suspicious = clock - std::exchange(last_read_, clock) >= kSuspiciousGap;
-  const bool checks = suspicious || clock - last_check_ >= kInputCheckInterval;
-  if (checks) {
-    KITH_RETURN_IF_ERROR(feed_.Recheck(suspicious));
-    last_check_ = clock;
-  }
+  KITH_ASSIGN_OR_RETURN(const bool looked, feed_.Watch());
   const auto step = [&] {
     if (phase_ == Phase::kLive) Step(clock);
   };
   KITH_ASSIGN_OR_RETURN(const std::size_t records, feed_.Poll(wait, step));
-  if (checks && phase_ == Phase::kLive) feed_.Settle(step);
+  if (looked && phase_ == Phase::kLive) feed_.Settle(step);
   if (records > 0) {
     last_event_ = clock;
     unpublished_input_ = unsaved_input_ = unstepped_input_ = true;
@@ -310,6 +303,8 @@ void Replica::Publish(Time clock) {
 }
 
 void Replica::Commit(std::vector<Output> outputs, Time clock) {
+  KITH_CHECK(!commit_.valid() && phase_ != Phase::kRecovering);
+  KITH_CHECK(phase_ == Phase::kLive || outputs.empty());  // the graph is older than the topics
   feed_.TakeRejections(outputs, progress_);
   feed_.Describe(progress_);
   uncounted_rejections_ = std::ranges::count(outputs, Topic::kRejected, &Output::topic);

@@ -100,7 +100,7 @@ class Replica {
   bool awaits_history_ = false;  // the catch-up found the feed empty, or inside a snapshot
   bool backfill_ = false;        // only a snapshot's rows were unpublished at the last recovery
   std::string awaited_;          // the last that the log said of that wait
-  Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{}, last_check_{}, last_read_{};
+  Time first_event_{}, last_event_{}, last_judged_{}, last_commit_{};
   Time last_save_, last_sync_{};
   std::optional<Time> purge_at_;
   std::string last_trouble_;

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -213,3 +214,11 @@ def test_ties_agree_with_the_baseline(shared, tmp_path, graph, dispersion):
     with open(tmp_path / "expected.csv", "w") as expected:
         subprocess.run([build_baseline(), "bulk", edges], stdout=expected, check=True)
     assert check_ties(tmp_path / "ties.csv", tmp_path / "expected.csv") == dispersion
+
+
+def test_running_out_of_memory_says_so(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (900 << 20, 900 << 20))
+
+    said = kith("simulate", "--people", 9_000_000, "--out", tmp_path, status=1, preexec_fn=limit)
+    assert "out of memory" in said.stderr

@@ -53,10 +53,12 @@ class Site:
 
     def serve(self, *options, state="state"):
         state = self.folder / f"{self.prefix}-{state}"
-        options = ["--output-format", "json", "--margin", 0, *options]
+        options = ["--output-format", "json", *self.broker.kith_options, *options]
+        if "--margin" not in options:
+            options += ["--margin", 0]
         if not {"--hold", "--config"} & set(options):
             options += ["--hold", "0s"]  # most tests send no profiles, which new ids would wait for
-        self.services.append(Service(self.broker.address, self.prefix, state, *options))
+        self.services.append(Service(self.broker.kith_address, self.prefix, state, *options))
         return self.services[-1]
 
     def shards(self, count, *options):

@@ -3,9 +3,11 @@
 import json
 import socket
 import subprocess
+import time
 from urllib.parse import quote
 
 import jsonschema
+import pytest
 import yaml
 from openapi_spec_validator import validate
 
@@ -296,3 +298,29 @@ def test_a_whole_demo_logs_and_counts_nobody(tmp_path):
     assert demo.returncode == 0
     words = private_words((tmp_path / "events.jsonl").read_text().splitlines())
     assert len(words) > 1000 and not [word for word in words if word in said]
+
+
+def test_bodies_are_refused_unread_and_slow_clients_block_no_probe(site):
+    api = site.serve(*HTTP).http()
+
+    def connect(start):
+        client = socket.create_connection(("127.0.0.1", api.port), timeout=20)
+        client.sendall(start)
+        return client
+
+    for framing in (b"Transfer-Encoding: chunked", b"Content-Length: 200000000"):
+        head = b" /healthz HTTP/1.1\r\nHost: localhost\r\n" + framing + b"\r\n\r\n"
+        for method, status in [(b"POST", b"405"), (b"GET", b"200")]:
+            with connect(method + head + b"GET /metrics HTTP/1.1\r\n\r\n") as client:
+                answers = client.makefile("rb").read()
+            assert answers.split()[1] == status and answers.count(b"HTTP/1.1") == 1
+
+    # With a byte now and then, each of these would keep its connection for ever.
+    slow = [connect(b"GET /healthz HTTP/1.1\r\nX: ") for _ in range(600)]
+    assert api.status("/healthz") == 200
+    with pytest.raises(OSError):
+        for _ in range(100):
+            slow[-1].sendall(b"x")
+            time.sleep(0.2)
+    for client in slow:
+        client.close()

@@ -60,6 +60,12 @@ class Connection final : public Broker {
     for (const auto& [partition, log] : logs_) extents[partition] = {0, std::ssize(log)};
     return extents;
   }
+  std::future<absl::StatusOr<Extents>> LookAtInput() override {
+    std::promise<absl::StatusOr<Extents>> answer;
+    answer.set_value(DescribeInput());
+    return answer.get_future();
+  }
+  bool TakeFreeze() override { return false; }
   absl::Status Assign(const Offsets& starts) override {
     next_ = starts;
     return absl::OkStatus();

@@ -32,6 +32,26 @@ TEST(Staleness, LastsFromReadingToTheLastCommit) {
   EXPECT_EQ(staleness.since(), std::nullopt);
 }
 
+TEST(MemoryLimit, IsTheLeastOnTheWayToTheRootOfEitherKindOfCgroup) {
+  const std::filesystem::path root =
+      std::filesystem::path(testing::TempDir()) / fmt::format("memory{}", getpid());
+  for (const auto& [file, text] : {std::pair("a/memory.max", "700"),
+                                   {"a/b/memory.max", "max"},
+                                   {"a/b/c/memory.max", "900"},
+                                   {"memory/memory.limit_in_bytes", "500"}}) {
+    std::filesystem::create_directories((root / file).parent_path());
+    std::ofstream(root / file) << text;
+  }
+  const auto limit_of = [&](const char* text) {
+    std::istringstream membership(text);
+    return CgroupMemoryLimit(membership, root);
+  };
+  EXPECT_EQ(limit_of("0::/a/b/c\n"), 700);
+  EXPECT_EQ(limit_of("5:cpu,cpuacct:/a\n4:memory:/not/mounted\n"), 500);
+  EXPECT_EQ(limit_of("0::/\n"), std::nullopt);
+  std::filesystem::remove_all(root);
+}
+
 TEST(CpuLimit, ReadsBothKindsOfCgroup) {
   const auto folder = std::filesystem::path(testing::TempDir()) / fmt::format("cgroup{}", getpid());
   std::filesystem::create_directories(folder / "cpu");

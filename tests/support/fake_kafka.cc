@@ -64,6 +64,14 @@ class FakeKafka::Connection final : public Broker {
     return extents;
   }
 
+  std::future<absl::StatusOr<Extents>> LookAtInput() override {
+    std::promise<absl::StatusOr<Extents>> answer;
+    answer.set_value(DescribeInput());
+    return answer.get_future();
+  }
+
+  bool TakeFreeze() override { return kafka_.dice_.Chance(kafka_.fault_rate / 4); }
+
   absl::Status Assign(const Offsets& starts) override {
     next_.clear();
     for (const auto& entry : starts) next_.push_back(entry.second);

@@ -24,7 +24,7 @@ spec:
       initContainers:
         - name: restore
           {{- include "kith.container" . | nindent 10 }}
-          command: [sh, -c, "test -e /var/lib/kith/state/CURRENT || kith restore /backups/kith.backup --state /var/lib/kith/state"]
+          command: [kith, restore, /backups/kith.backup, --state=/var/lib/kith/state, --if-empty]
           resources: {{ toJson .Values.resources }}
           volumeMounts:
             - { name: state, mountPath: /var/lib/kith }
