@@ -5,7 +5,7 @@
 #include "stream/files/event_files.h"
 #include "stream/files/sample.h"
 #include "stream/kafka/kafka.h"
-#include "stream/service/feed.h"
+#include "stream/service/fetched_events.h"
 
 namespace kith {
 namespace {

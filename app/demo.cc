@@ -121,9 +121,9 @@ class DemoCommand final : public Command {
     LearningLog learning;
     Replay replay({.spectrum = false},
                   {.every = std::chrono::days(1),
-                   .changes_after = kTownStart,
+                   .changes_after = town_.Start(),
                    .after_period = [&](const Engine& engine) { learning.Note(engine); }},
-                  kTownStart);
+                  town_.Start());
     std::size_t events = 0;
     const TownTruth truth = SimulateTown(town_, [&](const Event& event) {
       replay.Apply(event);

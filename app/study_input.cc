@@ -8,7 +8,7 @@
 #include "state/fact_store.h"
 #include "stream/codec/row_deletions.h"
 #include "stream/kafka/kafka.h"
-#include "stream/service/feed.h"
+#include "stream/service/fetched_events.h"
 
 namespace kith {
 namespace {

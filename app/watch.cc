@@ -65,9 +65,9 @@ class Watch {
   Api api_;
   Replay replay_{{.spectrum = false},
                  {.every = std::chrono::days(1),
-                  .changes_after = kTownStart,
+                  .changes_after = town_.Start(),
                   .after_period = [this](const Engine& engine) { AfterDay(engine); }},
-                 kTownStart};
+                 town_.Start()};
   Vitals vitals_{.phase = Vitals::Phase::kLive, .ready = true};
   std::int64_t logged_ = 0;
   std::uint32_t days_ = 0;

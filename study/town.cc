@@ -42,11 +42,12 @@ class Town {
       : options_(options),
         emit_(emit),
         dice_(options.seed),
-        census_(Census::Take(options.people, kTownStart, dice_)),
+        census_(Census::Take(options.people, options.Start(), dice_)),
         friends_(options.people),
         partners_(options.people, kSingle),
         companions_(options.people),
         words_(options.people, v1::unknown) {
+    truth_.start = options.Start();
     for (const Person& resident : census_.people) truth_.residents.push_back({resident.id, 0, {}});
   }
 
@@ -68,7 +69,7 @@ class Town {
 
   Person& person(PersonId id) { return census_.people[id]; }
   PersonId Anyone() { return dice_.Below(options_.people); }
-  Time today() const { return kTownStart + days(day_); }
+  Time today() const { return truth_.start + days(day_); }
 
   void Found() {
     Group order(options_.people);

@@ -6,6 +6,7 @@
 // business partners share their friends in the same way. Nothing here knows how Kith scores.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,8 +18,9 @@
 
 namespace kith {
 
-// The town as it stands at this time is told in one burst. Its life then goes on day by day.
+// A town that is followed for longer than this starts earlier, since the future is bad input.
 inline constexpr Time kTownStart = std::chrono::sys_days(std::chrono::year(2025) / 1 / 1);
+inline constexpr Time kTownEnd = std::chrono::sys_days(std::chrono::year(2027) / 1 / 1);
 
 struct TownOptions {
   std::uint32_t people = 2'000;
@@ -27,6 +29,9 @@ struct TownOptions {
   double churn = 0.001;    // the share of friendships that lapse, and are replaced, each day
   bool steady = false;     // no couple forms or parts, nor do companions
   double declaring = 0.2;  // the share of adults who declare their status, and each change of it
+
+  // The town as it stands at this time is told in one burst. Its life then goes on day by day.
+  Time Start() const { return std::min(kTownStart, kTownEnd - std::chrono::days(days)); }
 };
 
 struct TownTruth {
@@ -41,6 +46,7 @@ struct TownTruth {
     std::vector<Time> upheavals;  // when they moved, or somebody moved in or out
   };
 
+  Time start;
   std::vector<Couple> couples;  // all that ever were
   std::vector<Resident> residents;
 };

@@ -20,7 +20,7 @@ EventLog Declarations(const TownTruth& truth) {
   };
   absl::flat_hash_set<std::string> coupled_at_first;
   for (const auto& [a, b, from, until] : truth.couples) {
-    if (from < kTownStart) coupled_at_first.insert({a, b});
+    if (from < truth.start) coupled_at_first.insert({a, b});
     declare(from, a, b);
     declare(from, b, a);
     if (!until) continue;
@@ -28,7 +28,7 @@ EventLog Declarations(const TownTruth& truth) {
     declare(*until, b, "");
   }
   for (const TownTruth::Resident& resident : truth.residents) {
-    if (!coupled_at_first.contains(resident.id)) declare(kTownStart, resident.id, "");
+    if (!coupled_at_first.contains(resident.id)) declare(truth.start, resident.id, "");
   }
   events.SortByStamp();
   return events;

@@ -213,10 +213,8 @@ std::vector<HouseholdPublisher::Group> HouseholdPublisher::Regroup(const Group& 
 void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
   Occasion occasion;
   for (const Group& group : groups) {
-    for (const ProfileId id : group) {
-      occasion.returning |= std::exchange(entries_[id].returning, false);
+    for (const ProfileId id : group)
       occasion.corrected |= std::exchange(entries_[id].corrected, false) || IsRuledOut(id);
-    }
   }
   std::vector<Group> kept;
   if (KeepsPublished(groups, dirt)) {
@@ -239,6 +237,9 @@ void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
   }
   for (std::size_t i = 0; i < groups.size(); ++i) {
     members_[households[i]] = groups[i];
+    occasion.returning = false;  // only the household that someone is back in keeps quiet
+    for (const ProfileId id : groups[i])
+      occasion.returning |= std::exchange(entries_[id].returning, false);
     for (const ProfileId id : groups[i]) Write(id, households[i], groups[i], dirt, occasion);
   }
 }

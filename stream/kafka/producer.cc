@@ -81,7 +81,8 @@ absl::Status Producer::Persist(std::string_view doing,
   while (const Owned<rd_kafka_error_t, rd_kafka_error_destroy> error{call()}) {
     if (!rd_kafka_error_is_retriable(error.get()) || std::chrono::steady_clock::now() > deadline) {
       const rd_kafka_resp_err_t cause = client_->TakeDeliveryError();
-      return Explain(doing, cause ? cause : rd_kafka_error_code(error.get()));
+      const bool tells = cause && cause != RD_KAFKA_RESP_ERR__PURGE_QUEUE;  // a purge only follows
+      return Explain(doing, tells ? cause : rd_kafka_error_code(error.get()));
     }
     KITH_RETURN_IF_ERROR(client_->Running());
   }

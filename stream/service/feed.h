@@ -25,16 +25,6 @@ struct FeedOptions {
   bool accept_old_state = false;
 };
 
-// Nullopt if the record has none, or one that is past tomorrow.
-std::optional<Time> TimestampOf(const Fetched& record, Time today);
-// Reads a record, with `stamped` standing in for any time that it lacks.
-Reading& ReadRecord(RecordReader& reader, const Fetched& record, Time stamped);
-// For a compacted topic, where the record would displace the one that gave an age or a consent.
-void RefusePartial(Reading& reading);
-
-// Gives a record's events their place in the order of all input.
-void PlaceEvents(Origin origin, const Fetched& record, Reading& reading, v1::SnapshotLog& log);
-
 class Feed {
  public:
   // The shard with the global jobs is the one that `rejects`.

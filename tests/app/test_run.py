@@ -222,3 +222,9 @@ def test_running_out_of_memory_says_so(tmp_path):
 
     said = kith("simulate", "--people", 9_000_000, "--out", tmp_path, status=1, preexec_fn=limit)
     assert "out of memory" in said.stderr
+
+
+def test_a_town_that_is_followed_for_years_does_not_run_into_the_future(tmp_path):
+    kith("simulate", "--people", 50, "--days", 3000, "--out", tmp_path)
+    kith("run", tmp_path / "events.jsonl", "--only", "patterns", "--out", tmp_path / "out")
+    assert len((tmp_path / "out/patterns.csv").read_text().splitlines()) == 51

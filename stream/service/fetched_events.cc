@@ -1,0 +1,52 @@
+#include "stream/service/fetched_events.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "stream/codec/log_order.h"
+
+namespace kith {
+
+void PlaceEvents(Origin origin, const Fetched& record, Reading& reading, v1::SnapshotLog& log) {
+  PutInLogOrder(reading, origin, log);
+  for (Event& event : reading.events) {
+    if (event.stamp.position == 0) event.stamp.position = origin.At(record.offset);
+    if (!record.value) event.tombstone = origin;
+  }
+}
+
+std::optional<Time> TimestampOf(const Fetched& record, Time today) {
+  const absl::StatusOr<Time> stamped =
+      TimeFromUnix(record.timestamp_ms / 1000, record.timestamp_ms % 1000 * 1'000'000);
+  if (record.timestamp_ms < 0 || !stamped.ok() || *stamped > today + kMaxClockLead)
+    return std::nullopt;
+  return *stamped;
+}
+
+Reading& ReadRecord(RecordReader& reader, const Fetched& record, Time stamped) {
+  Reading& reading = reader.Read(record.key, record.value, stamped);
+  for (Event& event : reading.events) {
+    if (event.stamp.time == Time::min()) event.stamp.time = stamped;
+  }
+  return reading;
+}
+
+void RefusePartial(Reading& reading) {
+  const auto is_row = [](const Event& event) { return event.kind == Event::Kind::kProfileCreated; };
+  if (reading.lacking.empty() || std::ranges::any_of(reading.events, [](const Event& event) {
+        return event.kind == Event::Kind::kProfileDeleted && !event.scheduled;
+      })) {
+    return;
+  }
+  reading.fault.Update(
+      BadInput("the record has no `{}`, and compaction will drop the one that had. Send whole "
+               "records, with null for what is unknown",
+               reading.lacking));
+  // What withholds is kept. The rest does not count as the profile's row.
+  std::erase_if(reading.events, [&](const Event& event) { return event.allowed; });
+  for (Event& event : reading.events) {
+    if (is_row(event)) event.lists_age = false;
+  }
+}
+
+}  // namespace kith
