@@ -46,17 +46,17 @@ def with_hubs(feeds: Feeds, network: Network, join: bool) -> Sequence[float]:
         return staleness(feeds.broker, prefix, events, STEADY // 2 * (6 if join else 1))
 
 
-def costs(feeds: Feeds, network: Network, *options: str) -> Sequence[float]:
+def costs(feeds: Feeds, network: Network, *options: str, rate: int = STEADY) -> Sequence[float]:
     """CPU seconds to catch up, CPU microseconds for each live event, and peak MB."""
     prefix = feeds.new_feed(network.history_file)
-    events = arrivals(network.tenth[:200_000])
+    events = arrivals(network.tenth[: 20 * rate])
     with feeds.serve(prefix, *options) as service:
         service.ready()
         before = -1.0
         while cpu_seconds(service) - before > 0.05:  # the store is still taking the history
             before = cpu_seconds(service)
             time.sleep(1)
-        trickle(feeds.broker, prefix, events, STEADY)
+        trickle(feeds.broker, prefix, events, rate)
         feeds.await_floor(prefix, len(network.history) + len(events))
         return before, (cpu_seconds(service) - before) / len(events) * 1e6, peak_megabytes(service)
 

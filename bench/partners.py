@@ -27,7 +27,7 @@ def read(path: Path) -> Table:
 
 
 def partners_in(couples: Table) -> dict[str, str]:
-    return {row[one]: row[other] for row in couples for one, other in ("ab", "ba")}
+    return {row["a"]: row["b"] for row in couples} | {row["b"]: row["a"] for row in couples}
 
 
 def write_couples(path: Path, couples: Table) -> Path:

@@ -14,6 +14,7 @@ from tools.rig import kith
 
 STEP = 100
 MOST_EVENTS = 200_000
+UNHURRIED = 1_000  # events a second; a replica that falls behind judges less, and so seems cheaper
 
 
 def cpu_seconds(*args: object) -> float:
@@ -56,6 +57,6 @@ def main(folder: Path) -> None:
     print_header("`serve` on ten cornells, trained", "CPU µs an event", "Share of one alone")
     with closing(Feeds(folder)) as feeds:
         options = ["--only", "partners", "--model", str(model), "--shard"]
-        each = {count: costs(feeds, network, *options, f"0/{count}")[1] for count in (1, 2, 8)}
+        each = {n: costs(feeds, network, *options, f"0/{n}", rate=UNHURRIED)[1] for n in (1, 2, 8)}
     for count, cost in each.items():
         print_row(f"One replica of {count}", f"{cost:.0f}", f"{cost / each[1]:.2f}")
