@@ -132,11 +132,12 @@ absl::StatusOr<std::map<std::string, std::int32_t>> Client::Topics(
     const std::vector<std::string>& names, Duration patience) {
   const auto start = std::chrono::steady_clock::now();
   const rd_kafka_metadata_t* answer = nullptr;
+  absl::Status refusal;
   // Asking about all topics can create none, whatever the broker's settings.
   while (rd_kafka_metadata(handle_, 1, nullptr, &answer, kSliceMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     KITH_RETURN_IF_ERROR(Running());
     const Duration waited = std::chrono::steady_clock::now() - start;
-    const absl::Status refusal = Refusal();
+    refusal.Update(Refusal());  // librdkafka does not report the same one twice
     if (waited >= kLastingRefusal) KITH_RETURN_IF_ERROR(refusal);
     if (waited < patience) continue;
     const std::lock_guard lock(mutex_);

@@ -96,7 +96,10 @@ absl::Status Producer::Explain(std::string_view doing, rd_kafka_resp_err_t error
     return Failure(
         "fenced: another replica has taken over this shard, or a transaction outlived its timeout");
   }
-  return fatal ? Failure("{}: {}", doing, text.data()) : Client::Explain(doing, error);
+  absl::Status explained = Client::Explain(doing, fatal ? fatal : error);
+  // No fatal error mends by itself, whatever its code.
+  return fatal && absl::IsUnavailable(explained) ? Failure("{}: {}", doing, text.data())
+                                                 : explained;
 }
 
 }  // namespace kith

@@ -198,6 +198,7 @@ absl::Status Replica::Live(Time clock) {
     ready_ = true;
     Log("ready, with {}; {}", engine_.state().DescribeTies(),
         DescribeWithheld(engine_.state().facts()));
+    return absl::OkStatus();  // so that the API opens at once
   }
   KITH_RETURN_IF_ERROR(FollowModels(clock));
   if (Reads()) {
