@@ -2,7 +2,8 @@
 # linter can read them, but only one with KITH_FUZZ can link them.
 file(GLOB parser_sources CONFIGURE_DEPENDS ../stream/codec/*.cc)
 list(FILTER parser_sources EXCLUDE REGEX json_printer)
-foreach(name base/log base/text base/time state/profile stream/files/accidents stream/files/csv
+foreach(name base/log base/text base/time state/age state/row_history state/stamp state/profile
+             stream/files/accidents stream/files/csv
              stream/files/event_files stream/files/header stream/files/layout stream/files/lines stream/files/table)
   list(APPEND parser_sources ../${name}.cc)
 endforeach()
