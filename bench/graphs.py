@@ -3,7 +3,6 @@
 import gzip
 import random
 from collections.abc import Callable, Iterable
-from typing import AnyStr
 
 import networkx as nx
 
@@ -17,7 +16,7 @@ def shuffled_rows(graph: str) -> Rows:
         return shuffled(file.readlines()[1:])
 
 
-def shuffled(rows: list[AnyStr]) -> list[AnyStr]:
+def shuffled[Row](rows: list[Row]) -> list[Row]:
     random.Random(1).shuffle(rows)
     return rows
 

@@ -18,7 +18,7 @@ def build_baseline() -> Path:
     program, source = ROOT / "build" / "baseline", SHARED / "tools" / "baseline.cc"
     if not program.exists():
         subprocess.run(
-            ["g++", "-O3", "-std=c++20", "-march=native", source, "-o", program], check=True
+            ["g++", "-O3", "-std=c++23", "-march=native", source, "-o", program], check=True
         )
     return program
 

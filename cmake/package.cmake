@@ -2,6 +2,18 @@
 include(GNUInstallDirs)
 
 install(TARGETS kith)
+
+# GCC 16's runtime is newer than Debian's, so the package has a copy that only Kith loads.
+set(runtime_folder lib/kith)
+set_target_properties(kith PROPERTIES
+  INSTALL_RPATH $ORIGIN/../${runtime_folder} INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH ${path} path)
+  install(FILES ${path} DESTINATION ${runtime_folder} RENAME ${library})
+endforeach()
+
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY proto/kith DESTINATION ${CMAKE_INSTALL_DATADIR}/kith/proto)

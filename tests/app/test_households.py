@@ -147,7 +147,8 @@ def test_friends_alone_tell_households_only_with_labels(run, tmp_path):
 def test_ten_profiles_and_a_type_from_the_config(run, tmp_path):
     rows = ["a,Åberg,1 Test Rd,17", "b,A\u030aBERG, 1  test rd ,17", "c,n/a,-,5", "d,N/A,-,6"]
     rows += [
-        f"n{n},{name},{n} {name} Way,{n}0" for n, name in enumerate("Bo Cy Di Ed Fe Gus".split())
+        f"n{n},{name},{n} {name} Way,{n}0"
+        for n, name in enumerate(["Bo", "Cy", "Di", "Ed", "Fe", "Gus"])
     ]
     (tmp_path / "ten.csv").write_text("id,Family Name,home,box\n" + "\n".join(rows))
     together = [g for g in groups(run(tmp_path / "ten.csv")["households"]) if len(g) > 1]

@@ -24,6 +24,8 @@ def test_the_package_works_away_from_the_checkout(package, tmp_path):
     assert "librdkafka1" in output("dpkg-deb", "--field", deb, "Depends")
     program = usr / "bin" / "kith"
     assert str(ROOT).encode() not in program.read_bytes()
+    assert "path: [$ORIGIN/../lib/kith]" in output("readelf", "-d", program)
+    assert f"{usr}/bin/../lib/kith/libstdc++" in output("ldd", program)
     version = output(program, "--version").split()[1]
     assert deb.name.startswith(f"kith_{version}_")
     assert f"## {version}" in (usr / "share/doc/kith/CHANGELOG.md").read_text()

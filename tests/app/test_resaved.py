@@ -44,7 +44,9 @@ def retimed(rows, spelling):
             return cell + ",0"
         return datetime.fromisoformat(cell).strftime(spelling)
 
-    return saved([rows[0], *(map(respell, rows[0], row) for row in rows[1:])], delimiter=";")
+    return saved(
+        [rows[0], *(map(respell, rows[0], row, strict=True) for row in rows[1:])], delimiter=";"
+    )
 
 
 WAYS = {

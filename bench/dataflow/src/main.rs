@@ -4,13 +4,13 @@
 //!     dataflow EDGES.csv WORKERS STEP:COUNT...
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::Barrier;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Instant;
 
+use differential_dataflow::VecCollection;
 use differential_dataflow::input::Input;
 use differential_dataflow::operators::CountTotal;
-use differential_dataflow::VecCollection;
 use timely::dataflow::ProbeHandle;
 
 #[global_allocator]
