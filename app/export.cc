@@ -45,7 +45,7 @@ std::vector<std::string> FactsAbout(const Facts& facts, ProfileId id) {
         {.status = theirs.status});
   }
   const std::size_t first_friendship = events.size();
-  for (const auto& [pair, fact] : facts.friendships()) {
+  for (const auto& [pair, fact] : facts.friendships().entries()) {
     const ProfileId other = other_end(pair);
     if (other == kNobody) continue;
     Event event;
@@ -53,7 +53,7 @@ std::vector<std::string> FactsAbout(const Facts& facts, ProfileId id) {
       event.weight = weight;
     add(fact.present ? kFriendshipCreated : kFriendshipRemoved, fact.stamp(), id, other, event);
   }
-  for (const auto& [pair, fact] : facts.corrections()) {
+  for (const auto& [pair, fact] : facts.corrections().entries()) {
     if (const ProfileId other = other_end(pair); other != kNobody) {
       add(kPairCorrected, fact.stamp, id, other, {.correction = fact.correction});
     }

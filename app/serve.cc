@@ -101,8 +101,7 @@ class ServeCommand final : public Command {
     if (http_.address) KITH_RETURN_IF_ERROR(OpenHttp(*http_.address));  // first, for the probes
     KITH_ASSIGN_OR_RETURN(broker_, ConnectToKafka(kafka_, topics_));
     KITH_ASSIGN_OR_RETURN(disk_, OpenDisk(state_));
-    const auto background = [](std::function<void()> job) { std::thread(std::move(job)).detach(); };
-    Replica& replica = replica_.emplace(options_, *broker_, *disk_, background, WallClock());
+    Replica& replica = replica_.emplace(options_, *broker_, *disk_, *executor_, WallClock());
     KITH_RETURN_IF_ERROR(replica.Load());
 
     while (!stop) {
@@ -132,7 +131,7 @@ class ServeCommand final : public Command {
     api.desk().Attend(replica.live() ? &replica.engine() : nullptr, replica.Examine(WallClock()),
                       replica.idle());
     if (replica.ready() && !std::exchange(follows_changes_, true))
-      std::thread([&] { FollowChanges(api.changes()); }).detach();
+      executor_->Run([&] { FollowChanges(api.changes()); }, Executor::Priority::kNormal);
   }
 
   // From the topic, so that each replica has the committed changes of all, also after a restart.
@@ -172,6 +171,7 @@ class ServeCommand final : public Command {
   ReplicaOptions options_;
   std::unique_ptr<Broker> broker_;
   std::unique_ptr<Disk> disk_;
+  std::unique_ptr<Executor> executor_ = NewThreadExecutor();
   std::optional<Replica> replica_;
   LogStyle log_style_ = LogStyle::kService;
   HttpOptions http_;

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <tbb/global_control.h>
@@ -14,6 +15,13 @@ void LimitThreads(int threads) {
   static std::optional<tbb::global_control> limit;
   limit.reset();
   if (threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+void OnHalfTheCores(absl::FunctionRef<void()> work) {
+  const auto threads =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  tbb::task_arena(std::max(1, static_cast<int>(threads / 2)), 1, tbb::task_arena::priority::low)
+      .execute(work);
 }
 
 void ParallelFor(std::size_t count, std::size_t grain, absl::FunctionRef<void(std::size_t)> work) {

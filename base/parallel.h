@@ -14,6 +14,9 @@ namespace kith {
 // Caps the threads that ParallelFor uses, for the whole process. 0 means one per core.
 void LimitThreads(int threads);
 
+// Calls `work`, whose parallel loops then get half the cores, and only when no others want them.
+void OnHalfTheCores(absl::FunctionRef<void()> work);
+
 // Calls `work(i)` for each i below `count`, on all cores, at least `grain` calls to a task.
 void ParallelFor(std::size_t count, std::size_t grain, absl::FunctionRef<void(std::size_t)> work);
 

@@ -12,6 +12,8 @@ BENCHMARKS = [
     "counts",
     "service",
     "live",
+    "distant",
+    "pauses",
     "partners",
     "rankers",
     "households",

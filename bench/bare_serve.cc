@@ -15,7 +15,7 @@ class NoDisk final : public Disk {
   absl::Status Write(absl::FunctionRef<void(Put)> /*fill*/, bool /*sync*/) override { return {}; }
   absl::Status Wait() override { return {}; }
   absl::Status Scan(Visit /*visit*/) override { return {}; }
-  absl::Status Purge(char /*prefix*/) override { return {}; }
+  void Purge(char /*prefix*/) override {}
 };
 
 class NoTransactions final : public Broker {
@@ -61,9 +61,9 @@ absl::Status Serve(const std::string& brokers, const std::string& prefix) {
   KITH_ASSIGN_OR_RETURN(Producer producer, Producer::Create({brokers}, std::nullopt));
   NoTransactions broker(*kafka, producer, prefix);
   NoDisk disk;
-  const auto background = [](std::function<void()> job) { std::thread(std::move(job)).detach(); };
+  const std::unique_ptr<Executor> executor = NewThreadExecutor();
   Replica replica({.engine = {.ties = false, .hold = std::chrono::seconds(30)}}, broker, disk,
-                  background, WallClock());
+                  *executor, WallClock());
   KITH_RETURN_IF_ERROR(replica.Load());
   while (true) {
     KITH_ASSIGN_OR_RETURN(const Duration pause, replica.Turn(WallClock()));

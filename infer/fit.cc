@@ -5,26 +5,26 @@
 
 namespace kith {
 
-Fit ComputeFit(const Snapshot& snapshot) {
-  const HouseholdModel* const given = snapshot.population ? snapshot.model.get() : nullptr;
+Fit ComputeFit(const FriendLists& lists, const Population* population, const FitOptions& options) {
+  const HouseholdModel* const given = population ? options.model.get() : nullptr;
   const HouseholdLabels labels =
-      snapshot.population && !given ? DeclaredHouseholds(*snapshot.population) : HouseholdLabels();
+      population && !given ? DeclaredHouseholds(*population) : HouseholdLabels();
   const bool trains = AreEnoughToTrain(labels);
-  const std::size_t shown = snapshot.wants_spectrum ? snapshot.eigenvectors : 0;
+  const std::size_t shown = options.wants_spectrum ? options.eigenvectors : 0;
   const std::size_t used =
-      given ? given->message().eigenvectors() : (trains ? snapshot.eigenvectors : 0);
+      given ? given->message().eigenvectors() : (trains ? options.eigenvectors : 0);
 
-  Fit fit{nullptr, LeadingEigenpairs(snapshot.lists, std::max(shown, used > 0 ? used + 1 : 0),
-                                     snapshot.max_bytes)};
-  if (snapshot.population) {
-    const Scene scene{*snapshot.population, snapshot.lists};
-    AttributeTypes types = snapshot.types;
+  Fit fit{nullptr,
+          LeadingEigenpairs(lists, std::max(shown, used > 0 ? used + 1 : 0), options.max_bytes)};
+  if (population) {
+    const Scene scene{*population, lists};
+    AttributeTypes types = options.types;
     if (given) types.merge(given->types());
     fit.households = std::make_unique<HouseholdScorer>(scene, types, given || trains);
     HouseholdScorer& scorer = *fit.households;
     if (fit.spectrum.ok())
       scorer.Use(EvenSimilarity(WholeGroups(*fit.spectrum, used), scene.lists.size()));
-    scorer.Use(snapshot.model);
+    scorer.Use(options.model);
     if (trains) {
       const auto models = TrainHouseholdModels(scene, scorer, labels, fit.spectrum.ok() ? used : 0);
       if (models.ok()) scorer.Use(Best(*models).model);
@@ -32,6 +32,25 @@ Fit ComputeFit(const Snapshot& snapshot) {
   }
   if (fit.spectrum.ok() && fit.spectrum->size() > shown) fit.spectrum->resize(shown);
   return fit;
+}
+
+FitInput::FitInput(const FriendLists& lists, const Population* population)
+    : lists_(lists), original_(population) {
+  if (!original_) return;
+  population_.traits.reserve(lists_.size());
+  population_.name_hashes.reserve(lists_.size());
+}
+
+bool FitInput::Continue(const Slice& slice) {
+  return lists_.Continue(slice, [&](ProfileId id) {
+    if (!original_) return;
+    population_.traits.push_back(original_->traits[id]);
+    population_.name_hashes.push_back(original_->name_hashes[id]);
+  });
+}
+
+Fit FitInput::Compute(const FitOptions& options) && {
+  return ComputeFit(std::move(lists_).Finish(), original_ ? &population_ : nullptr, options);
 }
 
 void WarnOfGaps(const Fit& fit) {

@@ -12,8 +12,8 @@ const std::shared_ptr<const PartnerModel>& Models::PartnersOrDefault() const {
 }
 
 std::uint64_t Models::fingerprint() const {
-  return PartnersOrDefault()->fingerprint() ^ (households ? households->fingerprint() : 0) ^
-         (patterns ? patterns->fingerprint() : 0);
+  return (partners ? partners : PartnerModel::Default())->fingerprint() ^
+         (households ? households->fingerprint() : 0) ^ (patterns ? patterns->fingerprint() : 0);
 }
 
 }  // namespace kith

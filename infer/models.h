@@ -15,7 +15,7 @@ inline constexpr double kDefaultPartneredShare = 0.5;
 
 struct Models {
   const std::shared_ptr<const PartnerModel>& PartnersOrDefault() const;
-  // Differs between any two sets.
+  // Differs between any two sets of the user's models.
   std::uint64_t fingerprint() const;
 
   std::shared_ptr<const PartnerModel> partners{};

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <future>
 
 #include <absl/cleanup/cleanup.h>
@@ -11,6 +12,8 @@
 #include <rocksdb/memtablerep.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/sst_file_writer.h>
+
+#include "base/executor.h"
 
 namespace kith {
 namespace {
@@ -22,6 +25,7 @@ namespace fs = std::filesystem;
 constexpr char kMarker = '~';
 constexpr int kReadAttempts = 10;
 constexpr std::uint64_t kShortLogBytes = 8 << 20;
+constexpr std::uintmax_t kRoomToOpen = 256 << 10;
 
 std::string Marker(std::uint64_t number) { return kMarker + std::to_string(number); }
 
@@ -39,13 +43,34 @@ absl::Status Explain(const rocksdb::Status& status, const fs::path& path) {
   return Failure("cannot use {}: {}", path.string(), status.ToString());
 }
 
-rocksdb::Options StoreOptions() {
+// Oldest first.
+std::vector<fs::path> LogsIn(const fs::path& folder) {
+  std::vector<fs::path> logs;
+  std::error_code error;
+  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+    if (file.extension() == ".log") logs.push_back(file);
+  }
+  std::ranges::sort(logs);
+  return logs;
+}
+
+// A power cut can leave a file longer than what reached the disk. No whole write ends like that.
+bool EndsInZeros(const fs::path& log) {
+  std::array<char, 2> end{};
+  std::ifstream file(log, std::ios::binary);
+  return file.seekg(-std::ssize(end), std::ios::end).read(end.data(), end.size()) &&
+         end == decltype(end){};
+}
+
+rocksdb::Options StoreOptions(const std::vector<fs::path>& logs = {}) {
   rocksdb::Options options;
   options.compression = rocksdb::kNoCompression;  // so that grep can check an erasure
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
-  // The default would drop, in silence, all that follows a damaged record of the log.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  // Only after a power cut is it right to drop, in silence, all that follows a damaged record.
+  options.wal_recovery_mode = std::ranges::any_of(logs, EndsInZeros)
+                                  ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
+                                  : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   return options;
 }
 
@@ -99,7 +124,15 @@ class RocksDisk final : public Disk {
       return Failure("another process is using the state folder {}", folder_.string());
     }
 
-    rocksdb::Options options = StoreOptions();
+    // Opening copies the logs to a table, and RocksDB aborts if the disk fills up under that.
+    const std::vector<fs::path> logs = LogsIn(folder_);
+    std::uintmax_t needed = kRoomToOpen;
+    for (const fs::path& log : logs) needed += fs::file_size(log, error);
+    if (fs::space(folder_, error).available < needed) {
+      return Explain(rocksdb::Status::NoSpace(), folder_);
+    }
+
+    rocksdb::Options options = StoreOptions(logs);
     options.create_if_missing = true;
     // Kith reads the store only when it starts, so merging the batches can wait for the flush.
     options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
@@ -112,8 +145,8 @@ class RocksDisk final : public Disk {
 
   absl::Status OpenToRead() {
     rocksdb::DB* db = nullptr;
-    KITH_RETURN_IF_ERROR(
-        Explain(rocksdb::DB::OpenForReadOnly(StoreOptions(), folder_, &db), folder_));
+    KITH_RETURN_IF_ERROR(Explain(
+        rocksdb::DB::OpenForReadOnly(StoreOptions(LogsIn(folder_)), folder_, &db), folder_));
     db_.reset(db);
     return absl::OkStatus();
   }
@@ -125,8 +158,8 @@ class RocksDisk final : public Disk {
     });
     batch.Delete(Marker(marker_));
     batch.Put(Marker(++marker_), "");
-    KITH_RETURN_IF_ERROR(Wait());
-    writing_ = std::async(std::launch::async, [this, sync, batch = std::move(batch)]() mutable {
+    KITH_RETURN_IF_ERROR(Await(writing_));
+    writing_ = executor_->Start([this, sync, batch = std::move(batch)]() mutable {
       rocksdb::WriteOptions options;
       options.sync = sync;
       const rocksdb::Status status = db_->Write(options, &batch);
@@ -135,9 +168,12 @@ class RocksDisk final : public Disk {
     return absl::OkStatus();
   }
 
+  bool Writing() const override { return writing_.valid() && !IsDone(writing_); }
+  bool Purging() const override { return purging_.valid() && !IsDone(purging_); }
+
   absl::Status Wait() override {
-    if (writing_.valid()) status_ = Explain(writing_.get(), folder_);
-    return status_;
+    Await(purging_).IgnoreError();
+    return Await(writing_);
   }
 
   absl::Status Scan(Visit visit) override {
@@ -146,15 +182,17 @@ class RocksDisk final : public Disk {
     return absl::OkStatus();
   }
 
-  absl::Status Purge(char prefix) override {
-    KITH_RETURN_IF_ERROR(Wait());
-    KITH_RETURN_IF_ERROR(Explain(db_->Flush({}), folder_));  // which retires the logs
-    const char next = static_cast<char>(prefix + 1);
-    const rocksdb::Slice first(&prefix, 1);
-    const rocksdb::Slice last(&next, 1);
-    rocksdb::CompactRangeOptions options;
-    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    return Explain(db_->CompactRange(options, &first, &last), folder_);
+  void Purge(char prefix) override {
+    purging_ = executor_->Start([this, prefix, written = writing_] {
+      if (written.valid()) written.wait();
+      const rocksdb::Status flushed = db_->Flush({});  // which retires the logs
+      const char next = static_cast<char>(prefix + 1);
+      const rocksdb::Slice first(&prefix, 1);
+      const rocksdb::Slice last(&next, 1);
+      rocksdb::CompactRangeOptions options;
+      options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+      return flushed.ok() ? db_->CompactRange(options, &first, &last) : flushed;
+    });
   }
 
   absl::Status Ingest(const fs::path& file) {
@@ -164,6 +202,11 @@ class RocksDisk final : public Disk {
   }
 
  private:
+  absl::Status Await(std::shared_future<rocksdb::Status>& job) {
+    if (job.valid()) status_.Update(Explain(std::exchange(job, {}).get(), folder_));
+    return status_;
+  }
+
   // Replaying the log is the slowest part of a start, so it stays small beside the tables.
   rocksdb::Status KeepLogShort() {
     std::uint64_t logged = 0;
@@ -179,8 +222,9 @@ class RocksDisk final : public Disk {
   fs::path folder_;
   int lock_ = -1;
   std::unique_ptr<rocksdb::DB> db_;
-  std::future<rocksdb::Status> writing_;
-  absl::Status status_;  // of the last write; after a failure there is no other
+  std::unique_ptr<Executor> executor_ = NewThreadExecutor();
+  std::shared_future<rocksdb::Status> writing_, purging_;
+  absl::Status status_;  // the first failure, after which nothing is written
   std::uint64_t marker_ = 0;
 };
 
@@ -200,13 +244,11 @@ class BackupFile final : public Disk {
   }
   absl::Status Wait() override { return absl::OkStatus(); }
   absl::Status Write(absl::FunctionRef<void(Put)> /*fill*/, bool /*sync*/) override {
-    return ReadOnly();
+    return Failure("a backup cannot be changed");
   }
-  absl::Status Purge(char /*prefix*/) override { return ReadOnly(); }
+  void Purge(char /*prefix*/) override {}
 
  private:
-  static absl::Status ReadOnly() { return Failure("a backup cannot be changed"); }
-
   fs::path file_;
   rocksdb::SstFileReader reader_;
 };

@@ -23,12 +23,16 @@ class Disk {
   // Starts to write all that `fill` puts, or nothing. A failure shows at a later call. A crash may
   // lose the latest writes, back to the last with `sync` that had finished.
   virtual absl::Status Write(absl::FunctionRef<void(Put)> fill, bool sync) = 0;
-  // Waits until the last write has finished.
+  // Whether the last write is still under way. The next would wait for it.
+  virtual bool Writing() const { return false; }
+  // Waits until the last write, and the last purge, have finished.
   virtual absl::Status Wait() = 0;
   // Visits every entry, in the order of the keys.
   virtual absl::Status Scan(Visit visit) = 0;
-  // Rewrites the files, so that none holds an older value of a key that starts with `prefix`.
-  virtual absl::Status Purge(char prefix) = 0;
+  // Starts to rewrite the files, so that none holds a value that writes so far have replaced, of a
+  // key that starts with `prefix`. Writes may go on meanwhile. A failure shows in Wait().
+  virtual void Purge(char prefix) = 0;
+  virtual bool Purging() const { return false; }
 };
 
 // RocksDB in `folder`, which is created if need be. Fails if another process has it open.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "state/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "state/dispersion.cc"
 #include <hwy/foreach_target.h>

@@ -50,8 +50,8 @@ void Facts::EraseUpTo(ProfileId id, Time time) {
   if (!profile.ReturnedAfter()) {
     std::erase_if(profile.attributes, [](const Attribute& kept) { return !TellsAge(kept.name); });
   }
-  if (unswept_.empty()) next_sweep_ = StartOfNextDay(now());
-  unswept_.insert(id);
+  NoteUnswept(id);
+  if (sweep_) sweep_->NoteErasure(id);
   if (time == Time::max()) profiles_[id].reset();
 }
 
@@ -59,9 +59,14 @@ ProfileId Facts::MentionBarred(std::string_view name, Time time) {
   ++barred_mentions_;
   const ProfileId id = names_.FindBarred(name);
   if (id == kNobody || time <= profile(id).erased_at) return kNobody;
+  NoteUnswept(id);
+  return id;
+}
+
+void Facts::NoteUnswept(ProfileId id) {
   if (unswept_.empty()) next_sweep_ = StartOfNextDay(now());
   unswept_.insert(id);
-  return id;
+  if (sweep_) sweep_->NoteFactOfBarred(id);
 }
 
 void Facts::NoteCreation(const Event& event) {
@@ -104,7 +109,8 @@ void Facts::FlushReturns() {
   returning_.Clear();
   if (with_facts.empty()) return;
 
-  SweepErased();
+  sweep_.reset();  // it may have passed their facts while those still counted
+  SweepErased(Slice());
   interactions_.Show(with_facts, changes_.contacts);
   const auto named = [&](ProfileId a, ProfileId b) {
     return with_facts.contains(a) || with_facts.contains(b);
@@ -112,7 +118,7 @@ void Facts::FlushReturns() {
   std::erase_if(changes_.friendships,
                 [&](const FriendshipChange& change) { return named(change.a, change.b); });
   std::vector<std::uint64_t> pairs;
-  for (const auto& [pair, fact] : friendships_) {
+  for (const auto& [pair, fact] : friendships_.entries()) {
     if (fact.present && named(FirstOf(pair), SecondOf(pair))) pairs.push_back(pair);
   }
   std::ranges::sort(pairs);  // a hash table has another order in each run
@@ -136,82 +142,13 @@ std::optional<Time> Facts::VoidUpTo(ProfileId id) const {
                : erased_at;
 }
 
-void Facts::SweepErased() {
-  absl::flat_hash_set<ProfileId> waiting;
-  const auto keeps = [&](ProfileId a, ProfileId b, Time time) {
-    if (time <= VoidUpTo(a) || time <= VoidUpTo(b)) return false;
-    for (const ProfileId id : {a, b}) {
-      if (!names_.Exists(id)) waiting.insert(id);
-    }
-    return true;
-  };
-  const auto sweep = [&](auto& facts, std::vector<std::uint64_t> Journal::* unsaved, auto time_of) {
-    absl::erase_if(facts, [&](const auto& entry) {
-      if (keeps(FirstOf(entry.first), SecondOf(entry.first), time_of(entry.second))) return false;
-      if (journal_) ((*journal_).*unsaved).push_back(entry.first);
-      return true;
-    });
-  };
-  // Or one that returns before the next step would get these back.
-  std::erase_if(changes_.friendships, [&](const FriendshipChange& change) {
-    return !names_.Exists(change.a) || !names_.Exists(change.b);
-  });
-  sweep(friendships_, &Journal::friendships, [](const FriendshipFact& fact) { return fact.time; });
-  sweep(corrections_, &Journal::corrections,
-        [](const CorrectionFact& fact) { return fact.stamp.time; });
-  interactions_.DropIf(
-      [&](Stamp stamp, const Interaction& entry) {
-        return !keeps(entry.from, entry.to, stamp.time);
-      },
-      changes_.contacts, [&](Stamp stamp) { ForgetInteraction(stamp); });
-
-  // A count that began too early is made again from what the log has left.
-  absl::flat_hash_set<std::uint64_t> recounted;
-  auto& counts = interactions_.mutable_lifetime_counts();
-  for (auto entry = counts.begin(); entry != counts.end();) {
-    auto& [pair, count] = *entry;
-    const bool spoilt =
-        count.interactions > 0 && !keeps(FirstOf(pair), SecondOf(pair), count.first);
-    const bool outweighed =
-        count.weight > 0 && !keeps(FirstOf(pair), SecondOf(pair), count.weighed_at);
-    if (spoilt) {
-      count = {.weight = count.weight, .weighed_at = count.weighed_at};
-      recounted.insert(pair);
-    }
-    if (outweighed) count = {.interactions = count.interactions, .first = count.first};
-    const bool empty = count.interactions + count.weight == 0 && (spoilt || outweighed);
-    if ((spoilt || outweighed) && journal_) journal_->lifetime_counts.push_back(pair);
-    if (empty) {
-      counts.erase(entry++);
-    } else {
-      ++entry;
-    }
-  }
-  for (const auto& [stamp, interaction] : interactions_.log()) {
-    if (recounted.contains(PairKey(interaction.from, interaction.to)))
-      Count(interaction, stamp.time);
-  }
-
-  for (ProfileId id = 0; id < profiles_.size(); ++id) {
-    const Profile& known = profile(id);
-    if (known.partner < kSomeoneErased &&
-        !keeps(known.partner, known.partner, known.relationship_stamp.time)) {
-      Edit(id).partner = kSomeoneErased;
-      changes_.declarations.Insert(id);
-    }
-    if (!unswept_.contains(id) || names_.Exists(id) || !profiles_[id]) continue;
-    Edit(id).ForgetUpTo(*VoidUpTo(id), today_);
-    if (std::max({known.attributes_stamp, known.consent_stamp, known.relationship_stamp,
-                  known.household_stamp, known.activity_stamp}) != Stamp()) {
-      waiting.insert(id);
-    }
-  }
-  // One that is on its way back needs its pass, whatever this one has left of it.
-  for (const ProfileId id : returning_) {
-    if (unswept_.contains(id)) waiting.insert(id);
-  }
-  unswept_ = std::move(waiting);
+bool Facts::SweepErased(const Slice& slice) {
+  if (!sweep_) sweep_.emplace();
+  if (!sweep_->Continue(*this, slice)) return false;
+  sweep_.reset();
+  ++sweeps_;
   next_sweep_ = StartOfNextDay(now());
+  return true;
 }
 
 }  // namespace kith

@@ -41,10 +41,6 @@ bool Unpack(std::string_view& bytes, Fields&... fields) {
   return true;
 }
 
-// To and from big-endian.
-std::uint64_t Swapped(std::uint64_t number) { return __builtin_bswap64(number); }
-std::uint32_t Swapped(std::uint32_t number) { return __builtin_bswap32(number); }
-
 std::string Encode(const Interaction& interaction) {
   std::string value(Packed(interaction.from, interaction.to).view());
   value += interaction.kind;
@@ -73,16 +69,16 @@ Packed Encode(const LifetimeCount& lifetime) {
 
 // Each once, and in the order of their keys, which spares RocksDB's own sort its cache misses.
 template <class Fact>
-void PutPairs(char kind, std::vector<std::uint64_t>& pairs,
-              const absl::flat_hash_map<std::uint64_t, Fact>& facts, Disk::Put put) {
+void PutPairs(char kind, std::vector<std::uint64_t>& pairs, const PairMap<Fact>& facts,
+              Disk::Put put) {
   constexpr std::size_t kLookAhead = 16;
   SortNumbers(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (i + kLookAhead < pairs.size()) facts.prefetch(pairs[i + kLookAhead]);
-    const Packed key(kind, Swapped(pairs[i]));
-    if (const auto found = facts.find(pairs[i]); found != facts.end()) {
-      put(key.view(), Encode(found->second).view());
+    if (i + kLookAhead < pairs.size()) facts.Prefetch(pairs[i + kLookAhead]);
+    const Packed key(kind, std::byteswap(pairs[i]));
+    if (const Fact* const found = facts.Find(pairs[i])) {
+      put(key.view(), Encode(*found).view());
     } else {
       put(key.view(), std::nullopt);
     }
@@ -147,8 +143,8 @@ void FactStore::IndexProfile(ProfileId id) {
 void FactStore::RepairClock() {
   const Time limit = facts_.today_ + kMaxClockLead;
   const auto visit = [&](auto see) {
-    for (auto& [pair, fact] : facts_.friendships_) {
-      if (see(fact.time)) journal_.friendships.push_back(pair);
+    for (const auto& entry : facts_.friendships_.entries()) {
+      if (see(facts_.friendships_[entry.first].time)) journal_.friendships.push_back(entry.first);
     }
     for (ProfileId id = 0; id < facts_.profiles_.size(); ++id) {
       Profile* const profile = facts_.profiles_[id].get();
@@ -160,9 +156,9 @@ void FactStore::RepairClock() {
       }
     }
   };
-  facts_.interactions_.DropIf([&](Stamp stamp, const Interaction&) { return stamp.time > limit; },
-                              facts_.changes_.contacts,
-                              [&](Stamp stamp) { facts_.ForgetInteraction(stamp); });
+  facts_.interactions_.DropIf(
+      [&](Stamp stamp, const Interaction&) { return stamp.time > limit; }, facts_.changes_.contacts,
+      [&](Stamp stamp) { facts_.ForgetInteraction(stamp); }, {.time = limit});
   const Interactions::Log& log = facts_.interactions_.log();
   Time newest = log.empty() ? kEarliestTime : log.rbegin()->first.time;
   visit([&](Time time) {
@@ -211,22 +207,23 @@ absl::Status FactStore::LoadEntry(std::string_view key, std::string_view value,
   } else if (kind == kFriendship && Unpack(key, pair) && Unpack(value, time, position)) {
     const Stamp stamp{FromNanos(static_cast<std::int64_t>(time)), position / 2};
     const bool present = position % 2 == 1;
-    pair = Swapped(pair);
+    pair = std::byteswap(pair);
     newest_ = std::max(newest_, stamp.time);
-    if (facts_.friendships_.empty()) facts_.friendships_.reserve(header.friendships());
-    facts_.friendships_.try_emplace(pair, stamp, present);
+    if (facts_.friendships_.empty()) facts_.friendships_.Reserve(header.friendships());
+    facts_.friendships_[pair] = {stamp, present};
     if (present) facts_.changes_.friendships.push_back({FirstOf(pair), SecondOf(pair), 1});
   } else if (kind == kInteraction && Unpack(key, time, position) && Decode(value, interaction)) {
-    const Stamp stamp{FromNanos(static_cast<std::int64_t>(Swapped(time))), Swapped(position)};
+    const Stamp stamp{FromNanos(static_cast<std::int64_t>(std::byteswap(time))),
+                      std::byteswap(position)};
     facts_.interactions_.Add(stamp, interaction, facts_.changes_.contacts);
   } else if (kind == kCorrection && Unpack(key, pair) &&
              Unpack(value, correction.stamp, correction.correction)) {
-    facts_.corrections_.emplace(Swapped(pair), correction);
+    facts_.corrections_[std::byteswap(pair)] = correction;
   } else if (kind == kLifetimeCount && Unpack(key, pair) &&
              Unpack(value, lifetime.interactions, lifetime.first, lifetime.weight,
                     lifetime.weighed_at)) {
-    facts_.interactions_.SetLifetimeCount(Swapped(pair), lifetime, facts_.changes_.contacts);
-  } else if (kind != kProfile || !Unpack(key, id) || !LoadProfile(Swapped(id), value)) {
+    facts_.interactions_.SetLifetimeCount(std::byteswap(pair), lifetime, facts_.changes_.contacts);
+  } else if (kind != kProfile || !Unpack(key, id) || !LoadProfile(std::byteswap(id), value)) {
     return Damaged("a record does not parse");
   }
   return absl::OkStatus();
@@ -255,6 +252,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   facts_.FlushFriendships();
   facts_.ExpireInteractions();
   purge_due_ = purge_due();
+  erased_meanwhile_ |= !journal_.erasures.empty();
   header.set_version(kStoreVersion);
   if (facts_.latest_) header.set_now(Nanos(*facts_.latest_));
   header.set_purge_due(purge_due_);
@@ -277,8 +275,8 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
     PutPairs(kCorrection, journal_.corrections, facts_.corrections_, put);
     PutPairs(kFriendship, journal_.friendships, facts_.friendships_, put);
     for (const auto& [stamp, interaction] : journal_.interactions) {
-      const Packed key(kInteraction, Swapped(static_cast<std::uint64_t>(Nanos(stamp.time))),
-                       Swapped(stamp.position));
+      const Packed key(kInteraction, std::byteswap(static_cast<std::uint64_t>(Nanos(stamp.time))),
+                       std::byteswap(stamp.position));
       if (interaction) {
         put(key.view(), Encode(*interaction));
       } else {
@@ -287,7 +285,7 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
     }
     for (const ProfileId id : journal_.profiles) {
       const Profile* profile = id < facts_.profiles_.size() ? facts_.profiles_[id].get() : nullptr;
-      put(Packed(kProfile, Swapped(id)).view(),
+      put(Packed(kProfile, std::byteswap(id)).view(),
           ToStored(facts_.names_[id], profile).SerializeAsString());
     }
     PutPairs(kLifetimeCount, journal_.lifetime_counts, facts_.interactions_.lifetime_counts(), put);
@@ -297,13 +295,38 @@ absl::Status FactStore::Save(v1::StoreHeader header, bool sync) {
   return absl::OkStatus();
 }
 
+absl::Status FactStore::ContinuePurge(Header header, const Slice& slice) {
+  if (disk_.Writing() || disk_.Purging()) return absl::OkStatus();
+  switch (purge_) {
+    case Stage::kNone:
+      KITH_RETURN_IF_ERROR(Save(header(), false));
+      erased_meanwhile_ = false;
+      sweeps_before_ = facts_.sweeps_;
+      purge_ = Stage::kSweeping;
+      break;
+    case Stage::kSweeping:
+      if (facts_.sweeps_ == sweeps_before_ && !facts_.SweepErased(slice)) break;
+      KITH_RETURN_IF_ERROR(Save(header(), true));
+      disk_.Purge(kProfile);
+      purge_ = Stage::kRewriting;
+      break;
+    case Stage::kRewriting:
+      KITH_RETURN_IF_ERROR(disk_.Wait());
+      purge_due_ = erased_meanwhile_;
+      purge_ = Stage::kNone;
+      return Save(header(), false);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status FactStore::Purge(const v1::StoreHeader& header) {
-  facts_.FlushFriendships();
-  facts_.SweepErased();
-  KITH_RETURN_IF_ERROR(Save(header, true));
-  KITH_RETURN_IF_ERROR(disk_.Purge(kProfile));
-  purge_due_ = false;
-  return Save(header, false);
+  facts_.sweep_.reset();
+  purge_ = Stage::kNone;
+  do {
+    KITH_RETURN_IF_ERROR(disk_.Wait());
+    KITH_RETURN_IF_ERROR(ContinuePurge([&] { return header; }, Slice()));
+  } while (purging());
+  return absl::OkStatus();
 }
 
 }  // namespace kith

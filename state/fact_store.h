@@ -24,6 +24,8 @@ inline constexpr std::uint32_t kStoreVersion = 2;
 
 class FactStore {
  public:
+  using Header = absl::FunctionRef<v1::StoreHeader()>;
+
   // Both must outlive the store, and `facts` must be empty.
   FactStore(Disk& disk, Facts& facts);
 
@@ -33,10 +35,18 @@ class FactStore {
   // Writes what has changed, with the history and positions of `header`, in one batch.
   absl::Status Save(v1::StoreHeader header, bool sync);
 
-  // Waits for the last save, and says whether it failed.
+  // Whether the last save is still under way, so that another would have to wait for it.
+  bool saving() const { return disk_.Writing(); }
+  // Waits for the last save, and any rewriting of the files, and says whether either failed.
   absl::Status Wait() { return disk_.Wait(); }
 
-  // Saves, and then removes all trace of erased profiles from the files.
+  // Starts to remove all trace of erased profiles from the facts and the files, or goes on with it.
+  // It never waits. Events and saves may come between the calls.
+  absl::Status ContinuePurge(Header header, const Slice& slice);
+  bool purging() const { return purge_ != Stage::kNone; }
+  // Whether that needs this thread, and is not only waiting for the disk.
+  bool sweeping() const { return purge_ == Stage::kSweeping; }
+  // A whole purge, from the start.
   absl::Status Purge(const v1::StoreHeader& header);
 
   std::size_t unsaved() const { return journal_.size(); }
@@ -44,6 +54,8 @@ class FactStore {
   bool purge_due() const { return purge_due_ || !journal_.erasures.empty() || facts_.sweep_due(); }
 
  private:
+  enum class Stage : std::uint8_t { kNone, kSweeping, kRewriting };
+
   absl::Status LoadEntry(std::string_view key, std::string_view value, v1::StoreHeader& header);
   bool LoadProfile(ProfileId id, std::string_view value);
   void IndexProfile(ProfileId id);
@@ -53,7 +65,10 @@ class FactStore {
   Facts& facts_;
   Journal& journal_;
   bool purge_due_ = false;
-  Time newest_ = Time::min();  // of the facts loaded
+  Stage purge_ = Stage::kNone;
+  std::uint64_t sweeps_before_ = 0;  // a return may finish the sweep for it
+  bool erased_meanwhile_ = false;    // too late for the purge under way
+  Time newest_ = Time::min();        // of the facts loaded
 };
 
 }  // namespace kith

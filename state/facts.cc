@@ -149,9 +149,9 @@ void Facts::ApplyPair(const Event& event) {
 void Facts::ApplyFriendship(std::uint64_t pair, const Event& event, bool seen) {
   if (event.tombstone) {
     FlushFriendships();
-    const auto known = friendships_.find(pair);
-    if (known == friendships_.end() || !known->second.present) return;
-    if (const auto stamp = event.Over(known->second.stamp()))
+    const FriendshipFact* const known = friendships_.Find(pair);
+    if (!known || !known->present) return;
+    if (const auto stamp = event.Over(known->stamp()))
       pending_.push_back({pair, {*stamp, false}, seen});
     return;
   }
@@ -175,6 +175,7 @@ void Facts::ApplyInteraction(ProfileId from, ProfileId to, const Event& event) {
   if (event.timed && interactions_.Keeps(event.stamp.time)) {
     if (!interactions_.Add(event.stamp, interaction, changes_.contacts)) return;
     if (journal_) journal_->interactions.emplace_back(event.stamp, interaction);
+    if (sweep_) sweep_->NoteInteraction(*this, event.stamp, interaction);
   } else if (event.may_repeat) {
     return;  // the log can no longer tell
   }
@@ -236,7 +237,7 @@ void Facts::ApplyRelationship(ProfileId id, const Event& event) {
 }
 
 void Facts::FlushFriendships() {
-  for (const PendingFriendship& pending : pending_) friendships_.prefetch(pending.pair);
+  for (const PendingFriendship& pending : pending_) friendships_.Prefetch(pending.pair);
   for (const auto& [pair, fact, seen] : pending_) {
     FriendshipFact& known = friendships_[pair];
     if (!fact.stamp().Follows(known.stamp())) continue;

@@ -16,6 +16,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "state/erasure_sweep.h"
 #include "state/event.h"
 #include "state/friend_lists.h"
 #include "state/interactions.h"
@@ -134,13 +135,9 @@ class Facts {
   const Names& names() const { return names_; }
   const Profile& profile(ProfileId id) const;
   // By PairKey(), as of the last Flush(). Some may be of an erased profile.
-  const absl::flat_hash_map<std::uint64_t, FriendshipFact>& friendships() const {
-    return friendships_;
-  }
+  const PairMap<FriendshipFact>& friendships() const { return friendships_; }
   // The same, with those that are withdrawn.
-  const absl::flat_hash_map<std::uint64_t, CorrectionFact>& corrections() const {
-    return corrections_;
-  }
+  const PairMap<CorrectionFact>& corrections() const { return corrections_; }
   bool AreNotPartners(ProfileId a, ProfileId b) const { return CorrectionOf(a, b).not_partners; }
   bool AreNotHousemates(ProfileId a, ProfileId b) const {
     return CorrectionOf(a, b).not_housemates;
@@ -164,6 +161,7 @@ class Facts {
   std::optional<int> Age(ProfileId id) const { return profile(id).age.At(std::min(now(), today_)); }
 
  private:
+  friend class ErasureSweep;
   friend class FactStore;
 
   struct PendingFriendship {
@@ -176,8 +174,8 @@ class Facts {
   };
 
   Correction CorrectionOf(ProfileId a, ProfileId b) const {
-    const auto found = corrections_.empty() ? corrections_.end() : corrections_.find(PairKey(a, b));
-    return found == corrections_.end() ? Correction() : found->second.correction;
+    const CorrectionFact* found = corrections_.empty() ? nullptr : corrections_.Find(PairKey(a, b));
+    return found ? found->correction : Correction();
   }
   // The number under which a fact of that time is kept; kNobody if it is void.
   ProfileId Mention(std::string_view name, Time time);
@@ -203,8 +201,9 @@ class Facts {
   void NoteCreation(const Event& event);
   void Return(ProfileId id, std::string_view name);
   void FlushReturns();
-  // Drops the records that are void. Takes time in proportion to all facts.
-  void SweepErased();
+  // Starts a sweep unless one is under way, and goes on with it. True once it is over.
+  bool SweepErased(const Slice& slice);
+  void NoteUnswept(ProfileId id);
   std::optional<Time> VoidUpTo(ProfileId id) const;
 
   // In rows.cc.
@@ -218,9 +217,9 @@ class Facts {
   std::optional<Time> ages_checked_at_;
   Names names_;
   std::vector<std::unique_ptr<Profile>> profiles_;  // null for one that was only mentioned
-  absl::flat_hash_map<std::uint64_t, FriendshipFact> friendships_;
+  PairMap<FriendshipFact> friendships_;
   std::vector<PendingFriendship> pending_;  // looked up together, to overlap the cache misses
-  absl::flat_hash_map<std::uint64_t, CorrectionFact> corrections_;
+  PairMap<CorrectionFact> corrections_;
   Interactions interactions_;
   bool has_birth_dates_ = false;
   std::uint64_t self_friendships_ = 0, barred_mentions_ = 0;
@@ -236,6 +235,8 @@ class Facts {
   ProfileSet returning_;                           // since the last Flush()
   absl::flat_hash_set<ProfileId> unswept_;         // barred, and maybe with facts
   Time next_sweep_ = Time::max();
+  std::optional<ErasureSweep> sweep_;
+  std::uint64_t sweeps_ = 0;  // that are over
 
   absl::btree_set<std::pair<Time, ProfileId>> deletions_;  // some of which may have been undone
   absl::btree_set<ScheduledEnd> ends_;

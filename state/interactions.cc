@@ -41,16 +41,22 @@ void Interactions::AdvanceTo(Time now, ProfileSet& moved, Dropped dropped) {
   }
 }
 
-void Interactions::DropIf(absl::FunctionRef<bool(Stamp, const Interaction&)> condition,
-                          ProfileSet& moved, Dropped dropped) {
-  absl::erase_if(log_, [&](const auto& entry) {
-    if (!condition(entry.first, entry.second)) return false;
-    for (std::size_t window = 0; window < windows(); ++window) {
-      if (Within(entry.first.time, window)) Count(entry.second, window, -1, moved);
+std::optional<Stamp> Interactions::DropIf(
+    absl::FunctionRef<bool(Stamp, const Interaction&)> condition, ProfileSet& moved,
+    Dropped dropped, Stamp from, std::size_t most) {
+  auto entry = log_.lower_bound(from);
+  for (; entry != log_.end() && most > 0; --most) {
+    if (!condition(entry->first, entry->second)) {
+      ++entry;
+      continue;
     }
-    dropped(entry.first);
-    return true;
-  });
+    for (std::size_t window = 0; window < windows(); ++window) {
+      if (Within(entry->first.time, window)) Count(entry->second, window, -1, moved);
+    }
+    dropped(entry->first);
+    entry = log_.erase(entry);
+  }
+  return entry == log_.end() ? std::nullopt : std::optional(entry->first);
 }
 
 void Interactions::SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime,
@@ -95,7 +101,7 @@ void Interactions::Show(const ProfileSet& ids, ProfileSet& moved) {
       if (Within(stamp.time, window)) Count(interaction, window, 1, moved);
     }
   }
-  for (const auto& [pair, lifetime] : lifetime_counts_) {
+  for (const auto& [pair, lifetime] : lifetime_counts_.entries()) {
     if (named(pair)) SetLifetimeCount(pair, lifetime, moved);
   }
 }
@@ -106,8 +112,8 @@ const Interactions::Totals& Interactions::AllTime(ProfileId id) const {
 }
 
 LifetimeCount Interactions::LifetimeCountOf(std::uint64_t pair) const {
-  const auto found = lifetime_counts_.find(pair);
-  return found == lifetime_counts_.end() ? LifetimeCount() : found->second;
+  const LifetimeCount* const found = lifetime_counts_.Find(pair);
+  return found ? *found : LifetimeCount();
 }
 
 const Interactions::Contacts& Interactions::Of(ProfileId id) const {

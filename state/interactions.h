@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +18,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "state/event.h"
+#include "state/pair_map.h"
 #include "state/profile_id.h"
 
 namespace kith {
@@ -56,8 +59,8 @@ class Interactions {
  public:
   using Log = absl::btree_map<Stamp, Interaction>;
   using Contacts = absl::flat_hash_map<ProfileId, Contact>;
-  using Totals = absl::flat_hash_map<ProfileId, std::uint32_t>;              // none is 0
-  using LifetimeCounts = absl::flat_hash_map<std::uint64_t, LifetimeCount>;  // by PairKey()
+  using Totals = absl::flat_hash_map<ProfileId, std::uint32_t>;  // none is 0
+  using LifetimeCounts = PairMap<LifetimeCount>;
   using Dropped = absl::FunctionRef<void(Stamp)>;
   using Shifts = absl::flat_hash_map<std::uint64_t, std::int64_t>;  // by PairKey(); none is 0
 
@@ -70,8 +73,10 @@ class Interactions {
   // alone, and is false for a repeat, or for one that is too old. The clock may not go back.
   bool Add(Stamp stamp, const Interaction& interaction, ProfileSet& moved);
   void AdvanceTo(Time now, ProfileSet& moved, Dropped dropped);
-  void DropIf(absl::FunctionRef<bool(Stamp, const Interaction&)> condition, ProfileSet& moved,
-              Dropped dropped);
+  // It looks at `most` entries, starting at `from`, and returns where to go on, if there are more.
+  std::optional<Stamp> DropIf(absl::FunctionRef<bool(Stamp, const Interaction&)> condition,
+                              ProfileSet& moved, Dropped dropped, Stamp from,
+                              std::size_t most = std::numeric_limits<std::size_t>::max());
   void SetLifetimeCount(std::uint64_t pair, const LifetimeCount& lifetime, ProfileSet& moved);
   // Takes a profile out of all counts. The log and the lifetime counts keep what they have.
   void Hide(ProfileId id, ProfileSet& moved);

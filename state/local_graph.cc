@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "state/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "state/local_graph.cc"
 #include <hwy/foreach_target.h>

@@ -55,13 +55,14 @@ class Names {
   std::size_t live() const { return numbers_.size(); }
   std::size_t erased() const { return erased_.size(); }
 
+  // Stands for the id, and tells nothing of it to anyone without the erasure key.
+  ErasureHash Hash(std::string_view name) const;
+
   // Every profile that exists, bytewise by id.
   std::vector<ProfileId> Sorted() const;
   void Sort(std::vector<ProfileId>& ids) const;
 
  private:
-  ErasureHash Hash(std::string_view name) const;
-
   std::vector<std::string> names_;
   absl::flat_hash_map<std::string, ProfileId> numbers_;
   absl::flat_hash_map<ErasureHash, ProfileId> erased_;

@@ -32,6 +32,14 @@ class ProfileSet {
     members_.push_back(id);
     return true;
   }
+  // Removes up to `most` of the latest.
+  std::vector<ProfileId> Take(std::size_t most) {
+    std::vector<ProfileId> taken;
+    for (; !members_.empty() && taken.size() < most; members_.pop_back()) {
+      present_[taken.emplace_back(members_.back())] = 0;
+    }
+    return taken;
+  }
   void Clear() {
     for (const ProfileId id : members_) present_[id] = 0;
     members_.clear();

@@ -92,7 +92,7 @@ void Facts::EndAllBefore(Time time, Origin topic, std::uint64_t table) {
     return topic.IsTopicOf(stamp.position) && stamp.time < time;
   };
   FlushFriendships();
-  for (const auto& [pair, fact] : friendships_) {
+  for (const auto& [pair, fact] : friendships_.entries()) {
     if (!fact.present || !is_older(fact.stamp())) continue;
     const bool seen = names_.Exists(FirstOf(pair)) && names_.Exists(SecondOf(pair));
     pending_.push_back({pair, {fact.stamp().JustAfter(), false}, seen});

@@ -2,9 +2,13 @@
 
 import base64
 import os
+import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from confluent_kafka import ElectionType, KafkaException
 from confluent_kafka.admin import (
     AclBinding,
     AclOperation,
@@ -57,10 +61,11 @@ class DistantCluster(Kafka):
         relayed = [self.relay.forward(port) for port in secure]
         super().__init__(",".join(f"127.0.0.1:{port}" for port in plain))
         self.kith_address = ",".join(f"127.0.0.1:{port}" for port in relayed)
-        self.tls = as_options("security.protocol=SASL_SSL", f"ssl.ca.location={folder}/ca.pem")
-        self.kith_options = self.tls + as_options(
-            "sasl.mechanism=PLAIN", "sasl.username=kith", f"sasl.password={PASSWORD}"
-        )
+        tls = {"security.protocol": "SASL_SSL", "ssl.ca.location": f"{folder}/ca.pem"}
+        sasl = {"sasl.mechanism": "PLAIN", "sasl.username": "kith", "sasl.password": PASSWORD}
+        self.tls = as_options(*map("=".join, tls.items()))
+        self.kith_options = self.tls + as_options(*map("=".join, sasl.items()))
+        self.kith_client = self.client | tls | sasl | {"bootstrap.servers": self.kith_address}
         voters = ",".join(f"{node}@127.0.0.1:{port}" for node, port in enumerate(controllers))
         shared = [
             *tls_settings(folder),
@@ -102,11 +107,36 @@ class DistantCluster(Kafka):
         """Until each broker is there, and each replica in step."""
 
         def whole() -> bool:
-            known = self.admin.list_topics(timeout=30)
+            try:
+                known = self.admin.list_topics(timeout=5)
+            except KafkaException:
+                return False
             partitions = [p for topic in known.topics.values() for p in topic.partitions.values()]
             return len(known.brokers) == 3 and all(len(p.isrs) == 3 for p in partitions)
 
         wait_until(whole, 120, 0.3)
+
+    @contextmanager
+    def killed(self, broker: Broker) -> Iterator[None]:
+        broker.kill()
+        yield
+        broker.start()
+        self._await_return(broker)
+
+    @contextmanager
+    def hung(self, broker: Broker) -> Iterator[None]:
+        """Its connections stay open, and say nothing."""
+        broker.process.send_signal(signal.SIGSTOP)
+        yield
+        broker.process.send_signal(signal.SIGCONT)
+        self._await_return(broker)
+
+    def _await_return(self, broker: Broker) -> None:
+        """Until it leads its share of the partitions again."""
+        broker.await_answer()
+        self.await_whole()
+        with suppress(KafkaException):
+            self.admin.elect_leaders(ElectionType.PREFERRED).result()
 
     def allow(self, acls: list[Acl]) -> None:
         bindings = [
@@ -124,6 +154,6 @@ class DistantCluster(Kafka):
         for future in self.admin.create_acls(bindings).values():
             future.result()
 
-    def kill(self) -> None:
+    def close(self) -> None:
         for broker in self.brokers:
             broker.kill()

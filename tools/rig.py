@@ -12,12 +12,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import KafkaException, Producer
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 ROOT = Path(__file__).resolve().parent.parent
 KITH = os.environ.get("TEST_KITH", str(ROOT / "build" / "kith"))
 SHARED = ROOT.parent / "shared"
+CURRENT_LIBRDKAFKA = ROOT / ".cache" / "librdkafka" / "lib" / "librdkafka.so.1"
 
 Json = dict[str, Any]
 
@@ -60,6 +61,18 @@ class Kafka:
     def tail(self, topic: str) -> list[Json]:
         printed = kith("tail", topic, "--brokers", self.address, "--exit-at-end").stdout
         return [json.loads(line) for line in printed.splitlines()]
+
+    def timed_tail(self, topic: str) -> list[tuple[float, Json | None]]:
+        """The values of a topic with one partition, each with the time on its record."""
+        values = [record["value"] for record in self.tail(topic)]
+        reader = Consumer(self.client | {"group.id": "witness", "enable.auto.commit": False})
+        reader.assign([TopicPartition(topic, 0, 0)])
+        times: list[float] = []
+        while len(times) < len(values):
+            records = reader.consume(len(values) - len(times), 0.1)
+            times += [record.timestamp()[1] / 1000 for record in records if not record.error()]
+        reader.close()
+        return list(zip(times, values, strict=True))
 
     def table(self, topic: str) -> dict[str, Json]:
         """The live value of each key."""
@@ -146,8 +159,16 @@ class Service:
     """One `kith serve` process."""
 
     def __init__(
-        self, brokers: str, prefix: str, state: Path, *options: object, program: str = KITH
+        self,
+        brokers: str,
+        prefix: str,
+        state: Path,
+        *options: object,
+        program: str = KITH,
+        librdkafka: Path | None = None,
     ) -> None:
+        """A `librdkafka` loads in place of the system's."""
+        self.environment = {"LD_PRELOAD": str(librdkafka)} if librdkafka else {}
         self.state = state
         self.log_path = state.with_suffix(".log")
         self.command = [program, "serve", "--brokers", brokers, "--prefix", prefix]
@@ -155,10 +176,12 @@ class Service:
         self.log_path.touch()
         self.start()
 
-    def start(self) -> "Service":
+    def start(self) -> Service:
         self.log_start = self.log_path.stat().st_size
         with open(self.log_path, "a") as log:
-            self.process = subprocess.Popen(self.command, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self.command, env=os.environ | self.environment, stdout=log, stderr=log
+            )
         return self
 
     def log(self) -> str:
@@ -168,12 +191,12 @@ class Service:
     def running(self) -> bool:
         return self.process.poll() is None
 
-    def says(self, words: str) -> "Service":
+    def says(self, words: str) -> Service:
         wait_until(lambda: words in self.log() or not self.running(), 120, 0.005)
         assert words in self.log(), self.log()
         return self
 
-    def ready(self) -> "Service":
+    def ready(self) -> Service:
         return self.says("ready, with")
 
     def http(self, token: str = "") -> Http:
@@ -181,12 +204,12 @@ class Service:
         self.says("listening on")
         return Http(re.findall(r"listening on (http://[\d.]+:\d+)", self.log())[0], token)
 
-    def stop(self) -> "Service":
+    def stop(self) -> Service:
         self.process.send_signal(signal.SIGTERM)
         assert self.process.wait(30) == 0, self.log()
         return self
 
-    def kill(self) -> "Service":
+    def kill(self) -> Service:
         self.process.kill()
         self.process.wait()
         return self

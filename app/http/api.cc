@@ -155,18 +155,20 @@ absl::StatusOr<Reply> Api::Changes(const Request& request, bool as_events) {
                                 ? request.last_event_id
                                 : Parameter(request, "cursor").value_or("");
   const std::optional<ChangeCursor> cursor = ChangeCursor::Parse(spelt);
-  if (!cursor && !spelt.empty()) return WrongCall("the cursor is not one that Kith gave");
+  const std::optional<StreamPlace> place = as_events ? StreamPlace::Parse(spelt) : std::nullopt;
+  if (!cursor && !place && !spelt.empty()) return WrongCall("the cursor is not one that Kith gave");
   if (!as_events) {
     KITH_ASSIGN_OR_RETURN(const std::size_t limit, Limit(request));
     return Json(changes_.Page(filter, cursor, limit));
   }
 
   const bool room = ++streams_ <= kMaxStreams;
-  const std::shared_ptr<ChangeStream> stream(new ChangeStream(changes_, std::move(filter), cursor),
-                                             [this](ChangeStream* ended) {
-                                               delete ended;
-                                               --streams_;
-                                             });
+  const std::shared_ptr<ChangeStream> stream(
+      new ChangeStream(changes_, std::move(filter), place ? *place : changes_.PlaceAfter(cursor)),
+      [this](ChangeStream* ended) {
+        delete ended;
+        --streams_;
+      });
   if (!room) return Unavailable("{} event streams are open, which is the most", kMaxStreams);
   return Reply{.type = "text/event-stream", .stream = [stream] { return stream->Next(); }};
 }

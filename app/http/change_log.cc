@@ -46,11 +46,35 @@ std::string ChangeCursor::ToText() const {
   return fmt::format("{}.{}.{}", timestamp_ms, partition, offset);
 }
 
-const std::string& ChangeLog::Batch::Event(std::size_t index) const {
+std::optional<StreamPlace> StreamPlace::Parse(const std::string& text) {
+  if (!text.starts_with('p')) return std::nullopt;
+  StreamPlace place;
+  for (const absl::string_view part : absl::StrSplit(text, 'p', absl::SkipEmpty())) {
+    const std::pair<absl::string_view, absl::string_view> both =
+        absl::StrSplit(part, absl::MaxSplits('.', 1));
+    std::int64_t partition = 0;
+    if (!absl::SimpleAtoi(both.first, &partition) ||
+        !absl::SimpleAtoi(both.second, &place.next[partition])) {
+      return std::nullopt;
+    }
+  }
+  return place;
+}
+
+std::string StreamPlace::ToText() const {
+  std::string text;
+  for (const auto& [partition, offset] : next) text += fmt::format("p{}.{}", partition, offset);
+  return text.empty() ? "p" : text;
+}
+
+bool StreamPlace::Pass(const ChangeCursor& cursor) {
+  std::int64_t& offset = next[cursor.partition];
+  return cursor.offset >= std::exchange(offset, std::max(offset, cursor.offset + 1));
+}
+
+const std::string& ChangeLog::Batch::Json(std::size_t index) const {
   const std::lock_guard lock(mutex_);
-  const auto& [cursor, change] = *entries_[index];
-  if (events_[index].empty())
-    events_[index] = fmt::format("id: {}\ndata: {}\n\n", cursor.ToText(), ToJson(change));
+  if (events_[index].empty()) events_[index] = ToJson(entries_[index]->change);
   return events_[index];
 }
 
@@ -63,9 +87,10 @@ ChangeLog::ChangeLog(Desk& desk)
       }) {}
 
 void ChangeLog::Add(ChangeCursor cursor, v1::Change change) {
-  const auto entry = std::make_shared<const Entry>(Entry{cursor, std::move(change)});
   const std::lock_guard lock(mutex_);
-  if (!entries_.emplace(cursor, entry).second) return;
+  if (!end_.Pass(cursor)) return;  // the topic is being read again
+  const auto entry = std::make_shared<const Entry>(cursor, std::move(change), arrivals_++);
+  entries_.emplace(cursor, entry);
   if (entries_.size() > kCapacity) entries_.erase(entries_.begin());
   if (WallClock() - last_followed_ < kForgottenFollower && fresh_.size() < kCapacity)
     fresh_.push_back(entry);
@@ -117,17 +142,31 @@ absl::StatusOr<v1::ChangesAnswer> ChangeLog::Page(const ChangeFilter& filter,
   }
 }
 
-absl::StatusOr<std::shared_ptr<const ChangeLog::Batch>> ChangeLog::Since(const ChangeFilter& filter,
-                                                                         ChangeCursor after) const {
+absl::StatusOr<std::shared_ptr<const ChangeLog::Batch>> ChangeLog::Since(
+    const ChangeFilter& filter, const StreamPlace& place) const {
   Entries newer;
   {
     const std::lock_guard lock(mutex_);
-    for (auto entry = entries_.upper_bound(after); entry != entries_.end(); ++entry) {
-      if (filter.Admits(entry->second->change)) newer.push_back(entry->second);
+    for (const auto& [cursor, entry] : entries_) {
+      const auto next = place.next.find(cursor.partition);
+      if ((next == place.next.end() || cursor.offset >= next->second) &&
+          filter.Admits(entry->change))
+        newer.push_back(entry);
     }
   }
+  std::ranges::sort(newer, {}, [](const auto& entry) { return entry->arrival; });
   KITH_RETURN_IF_ERROR(DropHidden(newer));
   return std::make_shared<const Batch>(std::move(newer));
+}
+
+StreamPlace ChangeLog::PlaceAfter(std::optional<ChangeCursor> cursor) const {
+  const std::lock_guard lock(mutex_);
+  if (!cursor) return end_;
+  StreamPlace place;
+  for (auto entry = entries_.begin(); entry != entries_.end() && entry->first <= *cursor; ++entry) {
+    place.Pass(entry->first);
+  }
+  return place;
 }
 
 std::uint64_t ChangeLog::next_batch() const {

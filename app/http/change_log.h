@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <memory>
 #include <thread>
 
@@ -21,6 +22,17 @@ struct ChangeCursor {
   auto operator<=>(const ChangeCursor&) const = default;
 
   std::int64_t timestamp_ms = 0, partition = 0, offset = 0;
+};
+
+// What a stream has been sent: by partition, the offset after the last change. One ChangeCursor
+// would not do, since a change can commit after another with a later timestamp.
+struct StreamPlace {
+  static std::optional<StreamPlace> Parse(const std::string& text);
+  std::string ToText() const;
+  // Moves past that change. False if it was past it already.
+  bool Pass(const ChangeCursor& cursor);
+
+  std::map<std::int64_t, std::int64_t> next;
 };
 
 struct ChangeFilter {
@@ -43,6 +55,7 @@ class ChangeLog {
   struct Entry {
     ChangeCursor cursor;
     v1::Change change;
+    std::uint64_t arrival;
   };
   using Entries = std::vector<std::shared_ptr<const Entry>>;
 
@@ -52,8 +65,8 @@ class ChangeLog {
     explicit Batch(Entries entries) : entries_(std::move(entries)), events_(entries_.size()) {}
 
     const Entries& entries() const { return entries_; }
-    // An entry as a server-sent event, which is written once for everyone.
-    const std::string& Event(std::size_t index) const;
+    // It is written once for everyone.
+    const std::string& Json(std::size_t index) const;
 
    private:
     Entries entries_;
@@ -69,9 +82,11 @@ class ChangeLog {
   absl::StatusOr<v1::ChangesAnswer> Page(const ChangeFilter& filter,
                                          std::optional<ChangeCursor> before,
                                          std::size_t limit) const;
-  // All that are newer than `after`, oldest first.
+  // All from that place on, in the order of their arrival.
   absl::StatusOr<std::shared_ptr<const Batch>> Since(const ChangeFilter& filter,
-                                                     ChangeCursor after) const;
+                                                     const StreamPlace& place) const;
+  // The place after all that have arrived, or after all up to `cursor`.
+  StreamPlace PlaceAfter(std::optional<ChangeCursor> cursor) const;
 
   // The number of the next batch.
   std::uint64_t next_batch() const;
@@ -91,6 +106,8 @@ class ChangeLog {
   mutable std::mutex mutex_;
   mutable std::condition_variable arrived_;
   absl::btree_map<ChangeCursor, std::shared_ptr<const Entry>> entries_;
+  StreamPlace end_;
+  std::uint64_t arrivals_ = 0;
   Entries fresh_;
   std::deque<std::pair<Time, std::shared_ptr<const Batch>>> batches_;
   std::uint64_t batches_made_ = 0;

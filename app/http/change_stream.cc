@@ -12,43 +12,44 @@ constexpr std::string_view kComment = ":\n\n";
 }  // namespace
 
 std::string ChangeStream::Next() {
-  if (!std::exchange(opened_, true)) {
-    const std::string opening = "retry: 1000\n\n";
-    if (!after_) return opening;
-    const auto missed = log_.Since(filter_, *after_);
-    if (!missed.ok()) return "";
-    const std::string text = opening + Render(**missed);
-    for (const auto& entry : (*missed)->entries()) resent_.insert(entry->cursor.ToText());
-    return text;
-  }
+  if (!std::exchange(opened_, true)) return Open();
   for (const Time end = WallClock() + kHeartbeat; WallClock() < end;) {
     bool missed = false;
     const auto batch = log_.Await(next_batch_, end - WallClock(), missed);
     if (missed) return "";
-    const std::string text = batch ? Render(*batch) : "";
+    std::string text = batch ? Render(*batch, false) : "";
     if (!text.empty()) return text;
   }
-  resent_ = {};
   return std::string(kComment);
 }
 
-std::string ChangeStream::Render(const ChangeLog::Batch& batch) {
+std::string ChangeStream::Open() {
+  // With an id, so that a client that loses the stream before its first change can resume too.
+  const std::string opening = fmt::format("retry: 1000\nid: {}\n\n", place_.ToText());
+  const auto missed = log_.Since(filter_, place_);
+  return missed.ok() ? opening + Render(**missed, true) : "";
+}
+
+std::string ChangeStream::Render(const ChangeLog::Batch& batch, bool whole) {
   const Time now = WallClock();
   allowance_ = std::clamp(
       allowance_ + kEventsPerSecond * Seconds(now - std::exchange(last_sent_, now)), 0.0, kBurst);
   std::vector<std::size_t> wanted;
-  for (std::size_t i = 0; const auto& entry : batch.entries()) {
-    if (filter_.Admits(entry->change) &&
-        (resent_.empty() || !resent_.contains(entry->cursor.ToText())))
-      wanted.push_back(i);
-    ++i;
+  StreamPlace ahead = place_;
+  for (std::size_t i = 0; i < batch.entries().size(); ++i) {
+    const ChangeLog::Entry& entry = *batch.entries()[i];
+    if (filter_.Admits(entry.change) && ahead.Pass(entry.cursor)) wanted.push_back(i);
   }
-  const std::size_t sent = std::min(wanted.size(), static_cast<std::size_t>(allowance_));
-  allowance_ -= static_cast<double>(sent);
+  const std::size_t skipped =
+      whole ? 0 : wanted.size() - std::min(wanted.size(), static_cast<std::size_t>(allowance_));
+  if (!whole) allowance_ -= static_cast<double>(wanted.size() - skipped);
   std::string text;
-  if (sent < wanted.size())
-    text = fmt::format("event: skipped\ndata: {{\"changes\":{}}}\n\n", wanted.size() - sent);
-  for (const std::size_t i : std::span(wanted).last(sent)) text += batch.Event(i);
+  if (skipped > 0) text = fmt::format("event: skipped\ndata: {{\"changes\":{}}}\n\n", skipped);
+  for (std::size_t n = 0; n < wanted.size(); ++n) {
+    place_.Pass(batch.entries()[wanted[n]]->cursor);
+    if (n >= skipped)
+      text += fmt::format("id: {}\ndata: {}\n\n", place_.ToText(), batch.Json(wanted[n]));
+  }
   return text;
 }
 

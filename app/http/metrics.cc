@@ -116,8 +116,11 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
   all.Add(kGauge, "staleness_seconds",
           "How long ago the oldest event was read whose verdicts are not all committed.",
           Age(vitals.stale_since, clock));
-  all.Add("step_duration_seconds", "The time to make the counts exact after reading events.",
-          vitals.steps);
+  all.Add("step_duration_seconds",
+          "The time to apply a batch of events, and make the counts exact.", vitals.steps);
+  all.Add(kGauge, "longest_slice_seconds",
+          "The longest that the engine has worked at a stretch while live.",
+          Seconds(vitals.longest_turn));
   all.Add(kCounter, "rejections_total", "Bad records reported on the rejected topic.",
           vitals.rejections);
   for (int kind = v1::Change::partner_found; kind < v1::Change::Kind_ARRAYSIZE; ++kind) {
@@ -133,6 +136,7 @@ std::string AsMetrics(const Vitals& vitals, std::size_t open_streams, Time clock
   all.Add(kCounter, "commits_total", "Transactions committed.", vitals.commits);
   all.Add(kCounter, "recoveries_total", "Times that a broker's error forced a recovery.",
           vitals.recoveries);
+  all.Add(kCounter, "fits_total", "Fits computed.", vitals.fits);
   if (vitals.solved) {
     all.Add(kGauge, "eigenvector_age_seconds",
             "The age of the snapshot behind the last eigenvectors.", Age(vitals.solved, clock));

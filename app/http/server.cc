@@ -138,9 +138,15 @@ absl::StatusOr<HttpAddress> StartHttpServer(HttpAddress address, const std::stri
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     *listener = socket;
   });
-  const int port = address.port == 0
-                       ? server->bind_to_any_port(address.host)
-                       : (server->bind_to_port(address.host, address.port) ? address.port : -1);
+  const auto bind = [&] {
+    if (address.port == 0) return server->bind_to_any_port(address.host);
+    return server->bind_to_port(address.host, address.port) ? address.port : -1;
+  };
+  int port = bind();
+  if (port < 0 && address.host == "::") {  // which means every address, also with no IPv6
+    address.host = "0.0.0.0";
+    port = bind();
+  }
   if (port < 0)
     return Failure("cannot listen on {}: the port is taken, or the address is not this machine's",
                    address.Url());

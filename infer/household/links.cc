@@ -23,25 +23,41 @@ void HouseholdLinks::Notice(const StepChanges& changes) {
     changed_.Insert(change.a);
     changed_.Insert(change.b);
   }
-  for (const ProfileId id : changed_) since_snapshot_.Insert(id);
+  for (const ProfileId id : changed_) since_fit_.Insert(id);
   noticed_.Clear();
   if (scorer_) Rekey(changed_);
 }
 
-Population HouseholdLinks::TakeSnapshot() {
-  since_snapshot_.Clear();
-  return population_;
+bool HouseholdLinks::CatchUp(HouseholdScorer& scorer, const Slice& slice) {
+  constexpr std::size_t kProfilesPerLook = 128;
+  ProfileSet moved;  // all will be scored again anyway
+  do {
+    scorer.mutable_roster().Update(scene(), since_fit_.Take(kProfilesPerLook), moved);
+  } while (!since_fit_.empty() && !slice.over());
+  return since_fit_.empty();
 }
 
-void HouseholdLinks::Adopt(std::unique_ptr<HouseholdScorer> scorer) {
-  scorer_ = std::move(scorer);
-  noticed_.Clear();
-  Rekey(since_snapshot_);
-  for (ProfileId id = 0; id < links_.size(); ++id) {
-    if (!scorer_->roster().Lists(id) && links_[id].empty()) continue;
-    staleness_[id] = Staleness::kOldFit;
-    noticed_.Insert(id);
+void HouseholdLinks::Adopt(std::shared_ptr<HouseholdScorer> scorer) {
+  CatchUp(*scorer, Slice());
+  old_scorer_ = std::exchange(scorer_, std::move(scorer));
+  std::ranges::fill(staleness_, Staleness::kOldFit);
+}
+
+std::optional<absl::flat_hash_map<std::uint64_t, double>> HouseholdLinks::UnderOldFit(
+    std::span<const ProfileId> ids) {
+  if (!old_scorer_) return std::nullopt;
+  ProfileSet moved;
+  old_scorer_->mutable_roster().Update(scene(), ids, moved);
+  const absl::flat_hash_set<ProfileId> current(ids.begin(), ids.end());  // the rest of it is not
+  absl::flat_hash_map<std::uint64_t, double> probabilities;
+  for (const ProfileId id : ids) {
+    std::vector<ProfileId> others = old_scorer_->roster().Candidates(scene(), id);
+    std::erase_if(others, [&](ProfileId other) { return other < id || !current.contains(other); });
+    for (const Link& link : old_scorer_->Links(scene(), id, others)) {
+      probabilities[PairKey(id, link.other)] = link.probability;
+    }
   }
+  return probabilities;
 }
 
 void HouseholdLinks::Rekey(const ProfileSet& ids) {

@@ -39,10 +39,14 @@ class Rankings final : public People {
   // Stops tracking another shard's ego if nobody here asks it any more.
   void Release(ProfileId id);
 
+  // For an ego that somebody else may stop tracking.
+  void Forget(ProfileId id) { fresh_[id] = 0; }
+
   // Makes the ego ask the friend that its published verdict names. kNobody ends that.
   void Follow(ProfileId ego, ProfileId named) { followed_[ego] = named; }
 
   const PartnerModel& model() const { return *model_; }
+  const std::shared_ptr<const PartnerModel>& shared_model() const { return model_; }
   Prospect ProspectOf(ProfileId ego, ProfileId other) const override;
   bool Precedes(ProfileId a, ProfileId b) const override;
 

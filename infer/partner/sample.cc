@@ -1,5 +1,7 @@
 #include "infer/partner/sample.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace kith {
@@ -9,22 +11,9 @@ std::uint64_t HashOfCouple(std::string_view id, std::string_view partner) {
 }
 
 PartnerSample PartnerSample::Of(const State& state) {
-  const Names& names = state.names();
-  PartnerSample sample;
-  sample.lists = state.graph().lists();
-  sample.size_classes.assign(state.size_classes().begin(), state.size_classes().end());
-  sample.people.reserve(names.size());
-  for (ProfileId id = 0; id < names.size(); ++id) {
-    const Standing standing = Standing::Of(state.facts(), id);
-    const std::string_view partner =
-        names.Exists(standing.partner) ? std::string_view(names[standing.partner]) : "";
-    sample.people.push_back({StableHash(names[id]), HashOfCouple(names[id], partner), standing,
-                             sample.lists.degree(id) > 0 && !state.graph().TooLarge(id)});
-    if (std::vector<Traffic> traffic = TrafficOf(state, id); !traffic.empty()) {
-      sample.traffic.emplace(id, std::move(traffic));
-    }
-  }
-  return sample;
+  PartnerSampling sampling(state);
+  sampling.Continue(Slice());
+  return std::move(sampling).Finish();
 }
 
 void PartnerSample::Label(ProfileId id, v1::RelationshipStatus status, ProfileId partner,
@@ -38,6 +27,42 @@ void PartnerSample::Label(ProfileId id, v1::RelationshipStatus status, ProfileId
 Prospect PartnerSample::ProspectOf(ProfileId ego, ProfileId other) const {
   const Standing& standing = people[other].standing;
   return (declared_to_engine ? standing : Standing{standing.nameable}).ProspectFor(ego);
+}
+
+PartnerSampling::PartnerSampling(const State& state)
+    : state_(&state), lists_(state.graph().lists()) {
+  sample_.people.reserve(lists_.size());
+  sample_.size_classes.reserve(lists_.size());
+}
+
+bool PartnerSampling::Continue(const Slice& slice) {
+  const Names& names = state_->names();
+  return lists_.Continue(slice, [&](ProfileId id) {
+    const Standing standing = Standing::Of(state_->facts(), id);
+    const std::string_view partner =
+        names.Exists(standing.partner) ? std::string_view(names[standing.partner]) : "";
+    sample_.people.push_back({StableHash(names[id]), HashOfCouple(names[id], partner), standing,
+                              !state_->graph().TooLarge(id)});
+    sample_.size_classes.push_back(state_->size_classes()[id]);
+    for (const Traffic& traffic : TrafficOf(*state_, id)) {
+      traffic_.emplace_back(id, state_->graph().lists()[id][traffic.slot].id, traffic);
+    }
+  });
+}
+
+PartnerSample PartnerSampling::Finish() && {
+  sample_.lists = std::move(lists_).Finish();
+  for (ProfileId id = 0; id < sample_.people.size(); ++id) {
+    sample_.people[id].rankable &= sample_.lists.degree(id) > 0;
+  }
+  // The copy has slots of its own, and may lack a friendship that changed while it was made.
+  for (; !traffic_.empty(); traffic_.pop_front()) {
+    auto& [ego, other, traffic] = traffic_.front();
+    traffic.slot = other < sample_.lists.size() ? sample_.lists.Find(ego, other) : kNoSlot;
+    if (traffic.slot != kNoSlot) sample_.traffic[ego].push_back(traffic);
+  }
+  for (auto& [ego, traffic] : sample_.traffic) std::ranges::sort(traffic, {}, &Traffic::slot);
+  return std::move(sample_);
 }
 
 }  // namespace kith

@@ -1,9 +1,12 @@
 // A copy of all that fitting a partner model reads, so that it can run away from the events.
 #pragma once
 
+#include <deque>
+#include <tuple>
 #include <vector>
 
 #include "infer/partner/ego.h"
+#include "state/lists_copy.h"
 
 namespace kith {
 
@@ -35,6 +38,23 @@ struct PartnerSample final : People {
   // Whether the engine that will use the model knows these declarations. Its verdicts are then
   // about those who have declared nothing, and pass over friends who are taken.
   bool declared_to_engine = true;
+};
+
+// Makes one a slice at a time, while the state goes on changing.
+class PartnerSampling {
+ public:
+  explicit PartnerSampling(const State& state);
+
+  // Call it right after a step. True once it has read everyone.
+  bool Continue(const Slice& slice);
+  // On any thread.
+  PartnerSample Finish() &&;
+
+ private:
+  const State* state_;
+  ListsCopy lists_;
+  PartnerSample sample_;
+  std::deque<std::tuple<ProfileId, ProfileId, Traffic>> traffic_;  // by ego, with the friend
 };
 
 }  // namespace kith

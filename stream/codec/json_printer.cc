@@ -52,7 +52,7 @@ void AppendValue(const Message& message, const Field* field, int index, std::str
 
 void AppendRepeated(const Message& message, const Field* field, std::string& json) {
   std::vector<std::string> items(message.GetReflection()->FieldSize(message, field));
-  for (int index = 0; std::string & item : items) {
+  for (int index = 0; std::string& item : items) {
     if (field->is_map()) {
       const Message& entry = message.GetReflection()->GetRepeatedMessage(message, field, index);
       AppendValue(entry, field->message_type()->map_key(), 0, item);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/check.h"
 #include "stream/engine/tie_publisher.h"
 
 namespace kith {
@@ -26,7 +27,7 @@ Engine::Engine(const EngineOptions& options, Time clock)
 void Engine::Step(Time clock) {
   state_.mutable_facts().SetToday(clock);
   state_.Step([&](const StepChanges& changes) {
-    changes_since_snapshot_ += changes.facts.friendships.size() + changes.facts.profiles.size();
+    changes_since_fit_ += changes.facts.friendships.size() + changes.facts.profiles.size();
     for (const ProfileId id : changes.facts.released) unjudged_releases_.Insert(id);
     if (links_) links_->Notice(changes);
     if (learning_) learning_->Notice(changes);
@@ -55,16 +56,22 @@ void Engine::Resume(Past past, Time clock) {
   patterns_ = Install<PatternPublisher>(Topic::kPatterns, options_.patterns);
   Install<TiePublisher>(Topic::kTies, options_.publish_ties);
 
-  for (Output& record : past.records) {
-    publishers_[static_cast<std::size_t>(record.topic)]->Remember(std::move(record.key),
-                                                                  *record.value);
+  for (; !past.records.empty(); past.records.pop_front()) {
+    auto& [topic, key, bytes] = past.records.front();
+    const std::unique_ptr<Message> value = NewValue(topic);
+    KITH_CHECK(value->ParseFromString(bytes));
+    publishers_[std::to_underlying(topic)]->Remember(std::move(key), *value, past.waits);
   }
   if (!partners_ && !households_ && !patterns_ && !options_.publish_ties) return;
   // In the order of the ids, so that what is published does not depend on how they are numbered.
   const std::vector<ProfileId> everyone = state_.names().Sorted();
   for (const auto& publisher : publishers_) {
-    const bool model = past.other_settings || (past.refitting && publisher.get() == households_);
-    publisher->Recheck(everyone, model ? Dirt::kModel : Dirt::kEvents, clock);
+    const auto cause_of = [&](ProfileId id) {
+      const bool model = (publisher.get() == households_ && !past.moved.contains(id)) ||
+                         (publisher.get() == partners_ && partners_->HasOtherModel(id));
+      return model ? Cause::kModel : past.cause;
+    };
+    publisher->Recheck(everyone, cause_of, clock);
   }
   if (unjudged_releases_.empty()) return;
   // The publishers that were told of these are gone.
@@ -77,49 +84,61 @@ void Engine::Resume(Past past, Time clock) {
 std::vector<Output> Engine::Publish(const Round& round) {
   std::vector<Output> outputs;
   for (const auto& publisher : publishers_) publisher->Publish(round, outputs);
-  if (!HasWork(round.clock)) unjudged_releases_.Clear();
+  if (!HasNews(round.clock)) unjudged_releases_.Clear();
   return outputs;
 }
 
-bool Engine::HasWork(Time clock) const {
+bool Engine::HasNews(Time clock) const {
   return std::ranges::any_of(publishers_,
-                             [&](const auto& publisher) { return publisher->HasWork(clock); });
+                             [&](const auto& publisher) { return publisher->HasNews(clock); });
 }
 
 bool Engine::rechecking() const { return std::ranges::any_of(publishers_, &Publisher::rechecking); }
 
-Snapshot Engine::TakeSnapshot() {
-  changes_since_snapshot_ = 0;
-  return {.lists = state_.graph().lists(),
-          .population = links_ ? std::optional(links_->TakeSnapshot()) : std::nullopt,
-          .types = options_.attribute_types,
+bool Engine::sweeping() const { return std::ranges::any_of(publishers_, &Publisher::sweeping); }
+
+QueuePlaces Engine::queued() const {
+  QueuePlaces places{};
+  std::ranges::transform(publishers_, places.begin(),
+                         [](const auto& each) { return each->queue().pushed(); });
+  return places;
+}
+
+QueuePlaces Engine::judged() const {
+  QueuePlaces places{};
+  std::ranges::transform(publishers_, places.begin(),
+                         [](const auto& each) { return each->queue().popped(); });
+  return places;
+}
+
+FitOptions Engine::BeginFit() {
+  changes_since_fit_ = 0;
+  if (links_) links_->BeginFit();
+  return {.types = options_.attribute_types,
           .model = options_.models.households,
           .eigenvectors = options_.eigenvectors,
           .wants_spectrum = options_.spectrum,
           .max_bytes = options_.max_fit_bytes};
 }
 
-void Engine::Adopt(std::unique_ptr<HouseholdScorer> scorer) {
+void Engine::Adopt(std::shared_ptr<HouseholdScorer> scorer) {
   if (links_) links_->Adopt(std::move(scorer));
   if (households_) households_->NoticeFit();
 }
 
-void Engine::Adopt(Models models, Time clock) {
+void Engine::Adopt(Models models) {
   const Models before = std::exchange(options_.models, std::move(models));
   // Households take theirs with the next fit, which this makes due.
-  if (before.households != options_.models.households) changes_since_snapshot_ = Size();
-  const std::vector<ProfileId> everyone = state_.names().Sorted();
+  if (before.households != options_.models.households) changes_since_fit_ = Size();
   if (partners_ && before.PartnersOrDefault() != options_.models.PartnersOrDefault()) {
     partners_->Adopt(options_.models.PartnersOrDefault());
-    partners_->Recheck(everyone, Dirt::kModel, clock);
   }
-  if (patterns_ && before.patterns != options_.models.patterns) {
-    patterns_->Recheck(everyone, Dirt::kModel, clock);
-  }
+  if (patterns_ && before.patterns != options_.models.patterns)
+    patterns_->Adopt(options_.models.patterns);
 }
 
 double Engine::drift() const {
-  return static_cast<double>(changes_since_snapshot_) / static_cast<double>(Size());
+  return static_cast<double>(changes_since_fit_) / static_cast<double>(Size());
 }
 
 std::size_t Engine::Size() const {

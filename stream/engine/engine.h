@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -24,14 +25,27 @@ inline constexpr double kRefitDrift = 0.1;
 
 // What an earlier run left behind.
 struct Past {
-  std::vector<Output> records;  // the live value of each of this shard's keys
+  // The live value of one of this shard's keys, as protobuf.
+  struct Record {
+    Topic topic;
+    std::string key, value;
+  };
+
+  std::deque<Record> records{};
+  WaitRecords waits{};
   std::uint64_t households_made = 0;
-  bool other_settings = false;  // differences are then the model's doing, and not the graph's
-  bool refitting = false;       // the same, for households alone
+  // What explains a difference from the records, where no other model or fit does.
+  Cause cause = Cause::kGraph;
+  // Those whose households the input may have moved since they were last judged. The fit is not
+  // kept, so it is taken to explain any difference in the others'.
+  ProfileSet moved{};
   std::shared_ptr<const PartnerModel> learned_partners{};
   v1::LearningBasis learned_from{};
   v1::Scorecard scorecard{};
 };
+
+// A count for each publisher's queue.
+using QueuePlaces = std::array<std::uint64_t, kVerdictTopics.size()>;
 
 class Engine {
  public:
@@ -54,20 +68,32 @@ class Engine {
 
   // The engine takes these as published. If they fail to be, Resume() from what was.
   std::vector<Output> Publish(const Round& round);
-  bool HasWork(Time clock) const;
+  bool HasNews(Time clock) const;
+  // Whether some profile has yet to be judged under the latest model or fit.
+  bool sweeping() const;
+  bool HasWork(Time clock) const { return HasNews(clock) || sweeping(); }
+  // Once judged() has reached what queued() is now, all the news so far has been judged.
+  QueuePlaces queued() const;
+  QueuePlaces judged() const;
   // Whether some profile has yet to be judged since Resume().
   bool rechecking() const;
 
-  // Households wait for a first fit. Compute one from a snapshot, on any thread, and hand it back.
+  // Households wait for a first fit. To make one: call BeginFit(), compute it from the lists and
+  // the population as they are from then on, and Adopt() it.
   bool WantsFits() const { return links_ || options_.spectrum; }
-  Snapshot TakeSnapshot();
-  void Adopt(std::unique_ptr<HouseholdScorer> scorer);
-  // Has every profile judged anew, after Resume(). Publish all else first, and apply no event until
-  // that is done, or changes of the model will pass for changes of the graph.
-  void Adopt(Models models, Time clock);
+  FitOptions BeginFit();
+  const Population* population() const { return links_ ? &links_->population() : nullptr; }
+  // Does some of the work of Adopt() ahead of it. True once there is none left.
+  bool CatchUp(HouseholdScorer& scorer, const Slice& slice) {
+    return links_->CatchUp(scorer, slice);
+  }
+
+  // Each starts a sweep. Call them after Resume() and right after a step, with no sweep under way.
+  void Adopt(std::shared_ptr<HouseholdScorer> scorer);
+  void Adopt(Models models);
   // Null unless this replica learns partner models. Hand each new one to Adopt().
   PartnerLearning* learning() { return options_.models.partners ? nullptr : learning_.get(); }
-  // The facts that have changed since the last snapshot, as a share of all.
+  // The facts that have changed since the last fit began, as a share of all.
   double drift() const;
 
   const EngineOptions& options() const { return options_; }
@@ -91,7 +117,7 @@ class Engine {
   State state_;
   std::unique_ptr<HouseholdLinks> links_;
   std::unique_ptr<PartnerLearning> learning_;
-  std::size_t changes_since_snapshot_ = 0;
+  std::size_t changes_since_fit_ = 0;
   ProfileSet unjudged_releases_;
   std::vector<std::unique_ptr<Publisher>> publishers_;  // by Topic
   PartnerPublisher* partners_ = nullptr;

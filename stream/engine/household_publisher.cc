@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/text.h"
 #include "infer/household/evidence.h"
@@ -76,10 +77,6 @@ v1::HouseholdVerdict HouseholdPublisher::Describe(ProfileId id, const Housemates
   return record;
 }
 
-void HouseholdPublisher::NoticeFit() {
-  for (const ProfileId id : links_.noticed()) Dirty(id, Dirt::kModel);
-}
-
 bool HouseholdPublisher::Restore(const Message& value) {
   const auto& record = static_cast<const v1::HouseholdVerdict&>(value);
   const ProfileId id = NumberOf(record.id());
@@ -98,19 +95,19 @@ bool HouseholdPublisher::Restore(const Message& value) {
   return true;
 }
 
-void HouseholdPublisher::Mark(const StepChanges& changes) {
+void HouseholdPublisher::Mark(const StepChanges& changes, Cause cause) {
   entries_.resize(state().names().size());
   for (const ProfileId id : changes.facts.profiles) {
     Relabel(id);
-    Dirty(id);
+    Dirty(id, cause);
   }
   for (const ProfileId id : changes.facts.released)
     entries_[id].returning = entries_[id].household == 0;
   for (const ProfileId id : changes.facts.parted) {
     entries_[id].corrected = true;
-    Dirty(id);
+    Dirty(id, cause);
   }
-  for (const ProfileId id : links_.noticed()) Dirty(id);
+  for (const ProfileId id : links_.noticed()) Dirty(id, cause);
 }
 
 void HouseholdPublisher::Relabel(ProfileId id) {
@@ -122,16 +119,17 @@ void HouseholdPublisher::Relabel(ProfileId id) {
 }
 
 void HouseholdPublisher::Prepare(std::span<const ProfileId> ids) {
-  for (const Dirt dirt : {Dirt::kEvents, Dirt::kModel}) {
+  for (const Cause cause : {Cause::kGraph, Cause::kBackfill, Cause::kModel}) {
     Group some;
     std::ranges::copy_if(ids, std::back_inserter(some),
-                         [&](ProfileId id) { return dirty()[id] == dirt; });
+                         [&](ProfileId id) { return dirty()[id].cause == cause; });
     // With those whom their regions will reach, who would otherwise be scored one at a time.
     for (region_.Clear(); !some.empty();) {
-      Refresh(some, dirt);
+      Refresh(some, cause);
       for (const ProfileId id : std::exchange(some, {})) {
         for (const auto [other, probability] : links_[id]) {
-          if (probability >= kHousemateBar && dirty()[other] == dirt && region_.Insert(other))
+          if (probability >= kHousemateBar && dirty()[other].cause == cause &&
+              region_.Insert(other))
             some.push_back(other);
         }
       }
@@ -139,31 +137,31 @@ void HouseholdPublisher::Prepare(std::span<const ProfileId> ids) {
   }
 }
 
-void HouseholdPublisher::Refresh(std::span<const ProfileId> ids, Dirt dirt) {
+void HouseholdPublisher::Refresh(std::span<const ProfileId> ids, Cause cause) {
   affected_.Clear();
   links_.Refresh(ids, affected_);
-  for (const ProfileId id : affected_) Dirty(id, dirt);
+  for (const ProfileId id : affected_) Dirty(id, cause);
 }
 
-void HouseholdPublisher::Judge(ProfileId id, Dirt dirt) {
-  Group region = GatherRegion(id, dirt);
+void HouseholdPublisher::Judge(ProfileId id, DirtyMark mark) {
+  Group region = GatherRegion(id, mark);
   for (const ProfileId member : region) {
     if (!facts().Consents(member)) Leave(member);
   }
   std::erase_if(region, [&](ProfileId member) { return !facts().Consents(member); });
   state().names().Sort(region);
   for (const std::vector<Group>& tangle : Tangles(Regroup(region), Published()))
-    Settle(tangle, dirt);
+    Settle(tangle, mark);
 }
 
 // Everyone whose household can depend on the seed's: those reached through a strong link, a
 // published household or a declared one. All their links are brought up to date on the way.
-HouseholdPublisher::Group HouseholdPublisher::GatherRegion(ProfileId seed, Dirt& dirt) {
+HouseholdPublisher::Group HouseholdPublisher::GatherRegion(ProfileId seed, DirtyMark& mark) {
   region_.Clear();
   region_.Insert(seed);
   for (std::size_t next = 0; next < region_.size(); ++next) {
     const ProfileId id = region_[next];
-    Refresh({&id, 1}, std::max(dirt, dirty()[id]));
+    Refresh({&id, 1}, std::max(mark.cause, dirty()[id].cause));
     for (const auto [other, probability] : links_[id]) {
       if (probability >= kHousemateBar) region_.Insert(other);
     }
@@ -178,7 +176,7 @@ HouseholdPublisher::Group HouseholdPublisher::GatherRegion(ProfileId seed, Dirt&
     add_once(members_, entries_[id].household);
     add_once(declarations_, entries_[id].label);
   }
-  for (const ProfileId id : region_) dirt = std::max(dirt, dirty().Clean(id));
+  for (const ProfileId id : region_) mark |= dirty().Clean(id);
   return {region_.begin(), region_.end()};
 }
 
@@ -210,14 +208,15 @@ std::vector<HouseholdPublisher::Group> HouseholdPublisher::Regroup(const Group& 
 }
 
 // Publishes `groups` in place of the households that their members are in, unless those stay.
-void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
+void HouseholdPublisher::Settle(std::span<const Group> groups, DirtyMark mark) {
+  const Cause cause = CauseOf(groups, mark);
   Occasion occasion;
   for (const Group& group : groups) {
     for (const ProfileId id : group)
       occasion.corrected |= std::exchange(entries_[id].corrected, false) || IsRuledOut(id);
   }
   std::vector<Group> kept;
-  if (KeepsPublished(groups, dirt)) {
+  if (KeepsPublished(groups, cause)) {
     for (const Group& group : groups) {
       for (const ProfileId id : group) {
         const Group& members = members_[entries_[id].household];
@@ -240,7 +239,7 @@ void HouseholdPublisher::Settle(std::span<const Group> groups, Dirt dirt) {
     occasion.returning = false;  // only the household that someone is back in keeps quiet
     for (const ProfileId id : groups[i])
       occasion.returning |= std::exchange(entries_[id].returning, false);
-    for (const ProfileId id : groups[i]) Write(id, households[i], groups[i], dirt, occasion);
+    for (const ProfileId id : groups[i]) Write(id, households[i], groups[i], cause, occasion);
   }
 }
 
@@ -273,48 +272,64 @@ bool HouseholdPublisher::IsCompelled(std::span<const Group> groups) const {
   return false;
 }
 
-bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Dirt dirt) {
+// Those who declared stay as they are, so a large declared household does not cost its square.
+HouseholdPublisher::Gain HouseholdPublisher::GainOf(
+    std::span<const Group> groups,
+    absl::FunctionRef<double(ProfileId, ProfileId)> probability) const {
   absl::flat_hash_map<ProfileId, const Group*> group_of;
   for (const Group& group : groups) {
     for (const ProfileId id : group) group_of.emplace(id, &group);
   }
-
-  // Over the pairs that would be joined or parted: by how much does the model favour that? Those
-  // who declared stay as they are, so a large declared household does not cost its square.
-  double gain = 0;
-  double pairs = 0;
-  bool parts = false;
-  const auto published_size = [&](ProfileId id) {
-    return members_.find(entries_[id].household)->second.size();
+  const auto published = [&](ProfileId id) -> const Group& {
+    return members_.at(entries_[id].household);
   };
-  const bool compelled = IsCompelled(groups);
-  for (std::size_t i = 0; !compelled && i < groups.size(); ++i) {
-    for (const ProfileId id : groups[i]) {
+  Gain gain;
+  for (const Group& group : groups) {
+    for (const ProfileId id : group) {
       if (Declares(id)) continue;
-      for (const ProfileId other : groups[i]) {
+      for (const ProfileId other : group) {
         if (entries_[other].household == entries_[id].household) continue;
-        gain += links_.Between(id, other) - BarToMerge(published_size(id), published_size(other));
-        ++pairs;
+        gain.sum +=
+            probability(id, other) - BarToMerge(published(id).size(), published(other).size());
+        ++gain.pairs;
       }
-      for (const ProfileId other : members_[entries_[id].household]) {
-        if (group_of[other] == &groups[i]) continue;
-        gain += BarToMerge(groups[i].size(), group_of[other]->size()) - links_.Between(id, other);
-        ++pairs;
-        parts = true;
+      for (const ProfileId other : published(id)) {
+        if (group_of[other] == &group) continue;
+        gain.sum += BarToMerge(group.size(), group_of[other]->size()) - probability(id, other);
+        ++gain.pairs;
+        gain.parts = true;
       }
     }
   }
-  const bool too_close = pairs > 0 && margin() > 0 && gain < margin() * pairs;
-  bool waits = false;
-  for (const Group& group : groups) {
-    for (const ProfileId id : group) waits |= parts && !too_close && MustWait(id, dirt);
-  }
-  if (waits) return true;
-  for (const auto& member : group_of) holds().Release(member.first);
+  return gain;
+}
+
+// A regrouping is the new fit's doing unless the old one favours it too, by the margin.
+Cause HouseholdPublisher::CauseOf(std::span<const Group> groups, DirtyMark mark) {
+  if (!mark.ambiguous() || IsCompelled(groups)) return mark.cause;
+  if (GainOf(groups, [](ProfileId, ProfileId) { return 0; }).pairs == 0) return mark.cause;
+  const auto old = links_.UnderOldFit(groups | std::views::join | std::ranges::to<Group>());
+  if (!old) return mark.cause;
+  const Gain gain = GainOf(groups, [&](ProfileId a, ProfileId b) {
+    const auto found = old->find(PairKey(a, b));
+    return found == old->end() ? 0 : found->second;
+  });
+  return gain.sum < margin() * gain.pairs ? Cause::kModel : mark.cause;
+}
+
+bool HouseholdPublisher::KeepsPublished(std::span<const Group> groups, Cause cause) {
+  const auto probability = [&](ProfileId a, ProfileId b) { return links_.Between(a, b); };
+  const Gain gain = IsCompelled(groups) ? Gain() : GainOf(groups, probability);
+  const bool too_close = gain.pairs > 0 && margin() > 0 && gain.sum < margin() * gain.pairs;
+  bool held = false;
+  for (const ProfileId id : groups | std::views::join)
+    held |= gain.parts && !too_close && MustHold(id, cause);
+  if (held) return true;
+  for (const ProfileId id : groups | std::views::join) waits().End(id);
   return too_close;
 }
 
-void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt,
+void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group& group, Cause cause,
                                Occasion occasion) {
   const Group housemates = NamedHousemates(id, group);
   Entry& entry = entries_[id];
@@ -341,19 +356,20 @@ void HouseholdPublisher::Write(ProfileId id, HouseholdId household, const Group&
     return;
   }
   if (v1::Change* change =
-          Announce(id, alone ? v1::Change::household_left : v1::Change::household_joined, dirt)) {
+          Announce(id, alone ? v1::Change::household_left : v1::Change::household_joined, cause)) {
     change->set_before(Spelt(before.household));
     change->set_after(Spelt(household));
     change->set_probability(entry.probability);
     change->set_reason(entry.declared ? "declared" : Summary(EvidenceFor(links_, id, housemates)));
     // A new model may give a declared household another id, though nobody has declared anything.
-    const bool stands = entry.declared && before.declared && dirt != Dirt::kModel;
+    const bool stands = entry.declared && before.declared && cause != Cause::kModel;
     if (entry.declared != before.declared || stands || occasion.corrected)
-      change->set_cause(v1::Change::declared);
+      change->set_cause(ToMessage(AsDeclared(cause)));
   }
 }
 
 void HouseholdPublisher::Leave(ProfileId id) {
+  waits().End(id);
   const Entry before = std::exchange(entries_[id], {});
   const HouseholdId household = before.household;
   if (state().names().Exists(id)) entries_[id].former = household == 0 ? before.former : household;

@@ -32,7 +32,7 @@ class HouseholdPublisher final : public Publisher {
   v1::HouseholdVerdict Describe(ProfileId id, const Housemates& members) const;
 
   // The links have a new fit.
-  void NoticeFit();
+  void NoticeFit() { StartSweep(); }
 
  private:
   using Group = Housemates;  // bytewise by id
@@ -54,22 +54,33 @@ class HouseholdPublisher final : public Publisher {
     bool returning = false, corrected = false;
   };
 
+  // Over the pairs that a regrouping would join or part: by how much a fit favours that.
+  struct Gain {
+    double sum = 0, pairs = 0;
+    bool parts = false;
+  };
+
   bool Restore(const Message& value) override;
-  void Mark(const StepChanges& changes) override;
+  void Mark(const StepChanges& changes, Cause cause) override;
   void Prepare(std::span<const ProfileId> ids) override;
-  void Judge(ProfileId id, Dirt dirt) override;
+  void Judge(ProfileId id, DirtyMark mark) override;
   bool Handles(ProfileId /*id*/) const override { return true; }
   bool Ready() const override { return links_.scorer() != nullptr; }
+  void EndSweep() override { links_.DropOldFit(); }
 
   void Relabel(ProfileId id);
-  void Refresh(std::span<const ProfileId> ids, Dirt dirt);
-  Group GatherRegion(ProfileId seed, Dirt& dirt);
+  void Refresh(std::span<const ProfileId> ids, Cause cause);
+  Group GatherRegion(ProfileId seed, DirtyMark& mark);
   std::vector<Group> Regroup(const Group& region) const;
-  void Settle(std::span<const Group> groups, Dirt dirt);
+  void Settle(std::span<const Group> groups, DirtyMark mark);
   bool IsRuledOut(ProfileId id) const;
   bool IsCompelled(std::span<const Group> groups) const;
-  bool KeepsPublished(std::span<const Group> groups, Dirt dirt);
-  void Write(ProfileId id, HouseholdId household, const Group& group, Dirt dirt, Occasion occasion);
+  Gain GainOf(std::span<const Group> groups,
+              absl::FunctionRef<double(ProfileId, ProfileId)> probability) const;
+  Cause CauseOf(std::span<const Group> groups, DirtyMark mark);
+  bool KeepsPublished(std::span<const Group> groups, Cause cause);
+  void Write(ProfileId id, HouseholdId household, const Group& group, Cause cause,
+             Occasion occasion);
   void Leave(ProfileId id);
   bool Declares(ProfileId id) const { return entries_[id].label != 0; }
   auto Published() const {

@@ -12,6 +12,9 @@
 
 namespace kith {
 
+// The format of the output topics.
+inline constexpr std::uint32_t kTopicsVersion = 2;
+
 enum class Topic : std::uint8_t {
   kPartners,
   kHouseholds,

@@ -48,13 +48,15 @@ void PartnerLearning::Finish(std::shared_ptr<const PartnerModel> learned) {
   if (learned) incumbent_ = std::move(learned);
 }
 
-PartnerLearning::Job PartnerLearning::Start() {
-  if (!IsDue() || !HasEnoughCouples()) return {};
+std::shared_ptr<const PartnerModel> PartnerLearning::Job::Run() && {
+  return LearnPartnerModel(std::move(sampling).Finish(), incumbent.get(), partnered_share);
+}
+
+std::optional<PartnerLearning::Job> PartnerLearning::Start() {
+  if (!IsDue() || !HasEnoughCouples()) return std::nullopt;
   basis_ = Measure();
   changed_declarations_ = changed_friendships_ = 0;
-  return [sample = PartnerSample::Of(state_), incumbent = incumbent_, share = partnered_share_] {
-    return LearnPartnerModel(sample, incumbent.get(), share);
-  };
+  return Job{PartnerSampling(state_), incumbent_, partnered_share_};
 }
 
 v1::LearningBasis PartnerLearning::Measure() const {

@@ -1,12 +1,13 @@
 // Decides when the declarations are worth a new fit of the partner model.
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <optional>
 
 #include <absl/container/flat_hash_set.h>
 
 #include "infer/partner/model.h"
+#include "infer/partner/sample.h"
 #include "kith/v1/progress.pb.h"
 #include "state/state.h"
 
@@ -14,8 +15,14 @@ namespace kith {
 
 class PartnerLearning {
  public:
-  // Safe to call on any thread. It returns the model to replace the last, or null.
-  using Job = std::function<std::shared_ptr<const PartnerModel>()>;
+  struct Job {
+    // On any thread, once the sampling is over. Returns the model to replace the last, or null.
+    std::shared_ptr<const PartnerModel> Run() &&;
+
+    PartnerSampling sampling;
+    std::shared_ptr<const PartnerModel> incumbent;
+    double partnered_share;
+  };
 
   PartnerLearning(const State& state, double partnered_share)
       : state_(state), partnered_share_(partnered_share) {}
@@ -29,7 +36,7 @@ class PartnerLearning {
   void Finish(std::shared_ptr<const PartnerModel> learned);
 
   // Empty unless a fit is due. Call it right after a step, and with no job unfinished.
-  Job Start();
+  std::optional<Job> Start();
   // Of the last job that was started.
   const v1::LearningBasis& basis() const { return basis_; }
 

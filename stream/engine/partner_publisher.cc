@@ -30,6 +30,7 @@ std::optional<v1::Change::Kind> KindOfChange(const PartnerVerdict& before,
 PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options,
                                    v1::Scorecard scorecard)
     : Publisher(Topic::kPartners, state, options),
+      tracked_(state),
       watches_(options.publish_at_risk),
       rankings_(state, options.models.PartnersOrDefault()),
       model_(StableHash(rankings_.model().name())),
@@ -38,7 +39,9 @@ PartnerPublisher::PartnerPublisher(State& state, const EngineOptions& options,
 
 void PartnerPublisher::Adopt(std::shared_ptr<const PartnerModel> model) {
   model_ = StableHash(model->name());
+  old_rankings_.emplace(tracked_, rankings_.shared_model());
   rankings_.Adopt(std::move(model));
+  StartSweep();
 }
 
 bool PartnerPublisher::Restore(const Message& value) {
@@ -58,36 +61,40 @@ bool PartnerPublisher::Restore(const Message& value) {
   return true;
 }
 
-void PartnerPublisher::Mark(const StepChanges& changes) {
+void PartnerPublisher::Mark(const StepChanges& changes, Cause cause) {
   entries_.resize(state().names().size());
   if (dirty().empty()) released_.clear();
   rankings_.Notice(
-      changes, [&](ProfileId id) { Dirty(id); },
-      [&](ProfileId id) { Dirty(id, Dirt::kDeclarations); });
-  for (const ProfileId id : changes.facts.standings) DirtyDependents(id, Dirt::kEvents);
-  for (const ProfileId id : changes.facts.declarations) DirtyDependents(id, Dirt::kDeclarations);
+      changes, [&](ProfileId id) { Dirty(id, cause); },
+      [&](ProfileId id) { Dirty(id, AsDeclared(cause)); });
+  if (old_rankings_) old_rankings_->Notice(changes, [](ProfileId) {}, [](ProfileId) {});
+  for (const ProfileId id : changes.facts.standings) DirtyDependents(id, cause);
+  for (const ProfileId id : changes.facts.declarations) DirtyDependents(id, AsDeclared(cause));
   for (const ProfileId id : changes.facts.released) released_[id] = dirty().pushed();
   for (; !alarms_.empty() && alarms_.begin()->first <= facts().now();
        alarms_.erase(alarms_.begin())) {
-    Dirty(alarms_.begin()->second);
+    Dirty(alarms_.begin()->second, cause);
   }
 }
 
-void PartnerPublisher::DirtyDependents(ProfileId id, Dirt dirt) {
+void PartnerPublisher::DirtyDependents(ProfileId id, Cause cause) {
   auto entry = dependents_.lower_bound({id, 0});
   for (; entry != dependents_.end() && entry->first == id; entry = dependents_.erase(entry)) {
-    Dirty(entry->second, dirt);
+    Dirty(entry->second, cause);
   }
 }
 
 void PartnerPublisher::Prepare(std::span<const ProfileId> ids) {
   rankings_.Refresh(ids, [&](ProfileId ego, ProfileId candidate) {
-    Dirty(ego, std::max(Dirt::kModel, dirty()[candidate]));
+    Dirty(ego, std::max(Cause::kModel, dirty()[candidate].cause));
   });
 }
 
-void PartnerPublisher::Judge(ProfileId id, Dirt dirt) {
-  if (!state().Owns(id)) return rankings_.Release(id);
+void PartnerPublisher::Judge(ProfileId id, DirtyMark mark) {
+  if (!state().Owns(id)) {
+    if (old_rankings_) old_rankings_->Forget(id);
+    return rankings_.Release(id);
+  }
   Entry& entry = entries_[id];
   const PartnerVerdict before = entry.verdict.value_or(PartnerVerdict());
   // The margin is for scores that waver, and keeps nothing that another model said.
@@ -96,23 +103,36 @@ void PartnerPublisher::Judge(ProfileId id, Dirt dirt) {
   const PartnerVerdict after = judged.value_or(PartnerVerdict());
   DependOn(id, facts().profile(id).partner);
 
+  const bool differs = before.partner() != after.partner() || before.closest() != after.closest();
+  Cause cause = differs && announces() && mark.ambiguous() && !OldModelAgrees(id, after)
+                    ? Cause::kModel
+                    : mark.cause;
   const bool news = IsNews(id, before, after);
   std::optional<v1::Change::Kind> kind = KindOfChange(before, after);
   const bool loss = news && before.named() != kNobody && before.named() != after.named();
   if (kind == v1::Change::relationship_declared ||
       (loss && rankings_.ProspectOf(id, before.named()) == Prospect::kRuledOut)) {
-    dirt = Dirt::kDeclarations;
-  } else if (loss && MustWait(id, dirt)) {
+    cause = AsDeclared(cause);
+  } else if (loss && MustHold(id, cause)) {
     return DependOn(id, before.named());
   }
-  holds().Release(id);
+  waits().End(id);
 
   if (news && announces() && after.verdict == Kind::declared) ScoreDeclaration(id, after);
   entry.best = rankings_[id].best.id;
   const std::optional<RankWatch> watch = Watch(id, before, after);
   if (watch && watch->at_risk && !entry.watch->at_risk) kind = v1::Change::relationship_at_risk;
   Write(id, judged, watch);
-  if (news) Report(id, before, after, kind, dirt);
+  if (news) Report(id, before, after, kind, cause);
+}
+
+bool PartnerPublisher::OldModelAgrees(ProfileId id, const PartnerVerdict& after) {
+  const std::optional<PartnerVerdict>& published = entries_[id].verdict;
+  old_rankings_->Follow(id, published ? published->named() : kNobody);
+  old_rankings_->Refresh({&id, 1}, [](ProfileId, ProfileId) {});
+  const PartnerVerdict old =
+      JudgePartner(state(), *old_rankings_, id, published, margin()).value_or(PartnerVerdict());
+  return old.partner() == after.partner() && old.closest() == after.closest();
 }
 
 // Erasure and opting out must never look like a break-up. The facts decide this, not the event, so
@@ -132,9 +152,9 @@ bool PartnerPublisher::IsNews(ProfileId id, const PartnerVerdict& before,
 // One friend is let go before another is taken up, so each `before` is the last change's `after`.
 void PartnerPublisher::Report(ProfileId id, const PartnerVerdict& before,
                               const PartnerVerdict& after, std::optional<v1::Change::Kind> kind,
-                              Dirt dirt) {
+                              Cause cause) {
   const auto announce = [&](v1::Change::Kind what, ProfileId from, ProfileId to) {
-    v1::Change* const change = Announce(id, what, dirt);
+    v1::Change* const change = Announce(id, what, cause);
     if (!change) return change;
     change->set_before(NameOf(from));
     change->set_after(NameOf(to));
@@ -188,7 +208,7 @@ std::optional<RankWatch> PartnerPublisher::Watch(ProfileId id, const PartnerVerd
   const std::optional<RankWatch>& known = entries_[id].watch;
   if (!known || before.named() != after.candidate) return RankWatch{first, facts().now()};
   if (before.status != after.status) {  // one change at a time
-    Dirty(id);
+    Dirty(id, Cause::kGraph);
     return known;
   }
   const RankWatch watch = known->After(first, facts().now());

@@ -27,8 +27,12 @@ class PartnerPublisher final : public Publisher {
   const Rankings& rankings() const { return rankings_; }
   const v1::Scorecard& scorecard() const { return scorecard_; }
 
-  // Recheck() everyone next.
+  // Starts a sweep under that model.
   void Adopt(std::shared_ptr<const PartnerModel> model);
+  // Whether the profile's record is of another model than the one in use.
+  bool HasOtherModel(ProfileId id) const {
+    return entries_[id].verdict && entries_[id].model != model_;
+  }
 
  private:
   struct Entry {
@@ -40,28 +44,32 @@ class PartnerPublisher final : public Publisher {
   };
 
   bool Restore(const Message& value) override;
-  void Mark(const StepChanges& changes) override;
+  void Mark(const StepChanges& changes, Cause cause) override;
   void Prepare(std::span<const ProfileId> ids) override;
-  void Judge(ProfileId id, Dirt dirt) override;
+  void Judge(ProfileId id, DirtyMark mark) override;
   // Also other shards' egos that ours ask about. They are ranked, but never published.
   bool Handles(ProfileId id) const override { return state().graph().Tracks(id); }
+  void EndSweep() override { old_rankings_.reset(); }
 
+  bool OldModelAgrees(ProfileId id, const PartnerVerdict& after);
   bool IsNews(ProfileId id, const PartnerVerdict& before, const PartnerVerdict& after);
   void Report(ProfileId id, const PartnerVerdict& before, const PartnerVerdict& after,
-              std::optional<v1::Change::Kind> kind, Dirt dirt);
+              std::optional<v1::Change::Kind> kind, Cause cause);
   void ScoreDeclaration(ProfileId id, const PartnerVerdict& after);
   std::optional<RankWatch> Watch(ProfileId id, const PartnerVerdict& before,
                                  const PartnerVerdict& after);
   void Follow(ProfileId id);
   void DependOn(ProfileId ego, ProfileId other);
-  void DirtyDependents(ProfileId id, Dirt dirt);
+  void DirtyDependents(ProfileId id, Cause cause);
   void Write(ProfileId id, const std::optional<PartnerVerdict>& after,
              const std::optional<RankWatch>& watch);
   void Fill(ProfileId id, const PartnerVerdict& verdict, v1::PartnerVerdict& record) const;
 
+  State& tracked_;  // rankings choose which egos it tracks
   bool watches_;
   Rankings rankings_;
-  std::uint64_t model_;  // a hash of its name
+  std::optional<Rankings> old_rankings_;  // during a sweep; computed only when asked
+  std::uint64_t model_;                   // a hash of its name
   v1::Scorecard scorecard_;
   std::vector<Entry> entries_;
   // {other, ego}: the ego's verdict hangs on the standing of someone who may not be its friend.

@@ -19,6 +19,12 @@ CircleNumbers PatternPublisher::NumbersOf(ProfileId id) const {
   return numbers;
 }
 
+void PatternPublisher::Adopt(std::shared_ptr<const PatternModel> model) {
+  old_model_ = std::exchange(model_, std::move(model));
+  measurer_.reset();
+  StartSweep();
+}
+
 bool PatternPublisher::Restore(const Message& value) {
   const auto& record = static_cast<const v1::PatternVerdict&>(value);
   const ProfileId id = NumberOf(record.id());
@@ -30,38 +36,24 @@ bool PatternPublisher::Restore(const Message& value) {
   return true;
 }
 
-void PatternPublisher::Mark(const StepChanges& changes) {
+void PatternPublisher::Mark(const StepChanges& changes, Cause cause) {
   published_.resize(state().names().size());
-  for (const ProfileId id : changes.facts.profiles) Dirty(id);
-  for (const ProfileId id : changes.circles) Dirty(id);
+  for (const ProfileId id : changes.facts.profiles) Dirty(id, cause);
+  for (const ProfileId id : changes.circles) Dirty(id, cause);
   measurer_.reset();
-  if (has_model()) MarkForModel(changes);
-  MarkWaitsOver();
+  if (has_model()) MarkForModel(changes, cause);
 }
 
-void PatternPublisher::MarkForModel(const StepChanges& changes) {
-  for (const ProfileId id : changes.facts.contacts) Dirty(id);
+void PatternPublisher::MarkForModel(const StepChanges& changes, Cause cause) {
+  for (const ProfileId id : changes.facts.contacts) Dirty(id, cause);
   // One tie lies in the balls of a good part of a social graph, and finding which costs as much.
-  if (models_.patterns->live() || changes.facts.friendships.empty()) return;
+  if (model_->live() || changes.facts.friendships.empty()) return;
   if (std::exchange(everyone_dirty_, true)) return;
-  for (const ProfileId id : state().names().Sorted()) Dirty(id);
+  for (const ProfileId id : state().names().Sorted()) Dirty(id, cause);
 }
 
-void PatternPublisher::MarkWaitsOver() {
-  // The date goes back once, at the first event time. Every wait then starts again.
-  while (!waits_.empty() && waits_.rbegin()->first > today()) {
-    const ProfileId id = waits_.rbegin()->second;
-    EndWait(id);
-    Dirty(id);
-  }
-  while (!waits_.empty() && waits_.begin()->first + kLongestPatternWait <= today()) {
-    Dirty(waits_.begin()->second);
-    waits_.erase(waits_.begin());
-  }
-}
-
-bool PatternPublisher::UsesModel(ProfileId id) const {
-  return has_model() && facts().Consents(id) &&
+bool PatternPublisher::Applies(const PatternModel* model, ProfileId id) const {
+  return model != nullptr && facts().Consents(id) &&
          state().graph().lists().degree(id) >= kFewestFriends && !state().graph().TooLarge(id);
 }
 
@@ -69,41 +61,43 @@ void PatternPublisher::Prepare(std::span<const ProfileId> ids) {
   everyone_dirty_ = false;
   distances_.clear();
   if (!has_model()) return;
-  const PatternModel& model = *models_.patterns;
+  const PatternModel& model = *model_;
   if (!model.live() && !measurer_) measurer_.emplace(state(), true);
   const EgoMeasurer one_hop(state(), false);
   const EgoMeasurer& measure = model.live() ? one_hop : *measurer_;
   for (const ProfileId id : ids) distances_.try_emplace(id);
   ParallelFor(ids.size(), 8, [&](std::size_t i) {
-    if (UsesModel(ids[i])) distances_.at(ids[i]) = model.Distances(measure(ids[i]));
+    if (Applies(&model, ids[i])) distances_.at(ids[i]) = model.Distances(measure(ids[i]));
   });
 }
 
-void PatternPublisher::Judge(ProfileId id, Dirt dirt) {
+void PatternPublisher::Judge(ProfileId id, DirtyMark mark) {
   if (!facts().Consents(id)) {
     if (published_[id].kind) Withdraw(NameOf(id));
-    EndWait(id);
+    waits().End(id);
     published_[id] = {};
     return;
   }
-  const auto [best, near] = UsesModel(id) ? ByModel(id) : ByRule(id);
-  const bool outdated = published_[id].kind != best;
-  if (outdated && near && Waits(id)) return;
-  EndWait(id);
-  if (outdated) Replace(id, best, dirt);
+  const auto [best, near] = Applies(model_.get(), id) ? ByModel(id, *model_, distances_.at(id))
+                                                      : ByRule(id, model_.get());
+  if (published_[id].kind == best) return waits().End(id);
+  const Cause cause = mark.ambiguous() && !OldModelAgrees(id, best) ? Cause::kModel : mark.cause;
+  if (near && waits().GoesOn(id, today(), cause)) return;
+  waits().End(id);
+  Replace(id, best, cause);
 }
 
-PatternPublisher::Judgement PatternPublisher::ByRule(ProfileId id) const {
+PatternPublisher::Judgement PatternPublisher::ByRule(ProfileId id,
+                                                     const PatternModel* model) const {
   const CircleShape shape = CircleShape::Of(state().graph().circle(id));
   const std::optional<Kind>& before = published_[id].kind;
   // A cluster outlives the loss of a third friend as its pattern would, but not its model.
-  const bool comparable = before && (!before->cluster || has_model());
+  const bool comparable = before && (!before->cluster || model != nullptr);
   return {{PatternOf(shape)}, comparable && StillFits(before->pattern, shape, margin())};
 }
 
-PatternPublisher::Judgement PatternPublisher::ByModel(ProfileId id) {
-  const PatternModel& model = *models_.patterns;
-  const std::vector<double>& distances = distances_.at(id);
+PatternPublisher::Judgement PatternPublisher::ByModel(ProfileId id, const PatternModel& model,
+                                                      const std::vector<double>& distances) {
   const auto best = std::ranges::min_element(distances) - distances.begin();
   Judgement judgement{{model.message().clusters(static_cast<int>(best)).pattern(),
                        &*cluster_names_.insert(model.names()[best]).first},
@@ -118,21 +112,15 @@ PatternPublisher::Judgement PatternPublisher::ByModel(ProfileId id) {
   return judgement;
 }
 
-bool PatternPublisher::Waits(ProfileId id) {
-  std::optional<Date>& since = published_[id].outdated_since;
-  if (!since) waits_.emplace(since.emplace(today()), id);
-  return today() < *since + kLongestPatternWait;
+bool PatternPublisher::OldModelAgrees(ProfileId id, Kind after) {
+  const PatternModel* const old = old_model_.get();
+  if (!Applies(old, id)) return ByRule(id, old).best == after;
+  return ByModel(id, *old, old->Distances(EgoMeasurer(state(), !old->live())(id))).best == after;
 }
 
-void PatternPublisher::EndWait(ProfileId id) {
-  if (const auto since = std::exchange(published_[id].outdated_since, std::nullopt)) {
-    waits_.erase({*since, id});
-  }
-}
-
-void PatternPublisher::Replace(ProfileId id, Kind kind, Dirt dirt) {
+void PatternPublisher::Replace(ProfileId id, Kind kind, Cause cause) {
   const CircleNumbers numbers = NumbersOf(id);
-  const Published before = std::exchange(published_[id], {kind, numbers, std::nullopt});
+  const Published before = std::exchange(published_[id], {kind, numbers});
   if (auto* record = Put<v1::PatternVerdict>(NameOf(id), before.kind.has_value())) {
     record->set_id(NameOf(id));
     record->set_pattern(kind.pattern);
@@ -140,7 +128,7 @@ void PatternPublisher::Replace(ProfileId id, Kind kind, Dirt dirt) {
     numbers.CopyTo(*record);
   }
   if (!before.kind || before.kind->name() == kind.name()) return;
-  if (v1::Change* change = Announce(id, v1::Change::pattern_changed, dirt)) {
+  if (v1::Change* change = Announce(id, v1::Change::pattern_changed, cause)) {
     change->set_before(std::string(before.kind->name()));
     change->set_after(std::string(kind.name()));
     change->set_probability(1);

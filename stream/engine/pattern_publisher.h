@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <absl/container/btree_set.h>
-
 #include "infer/pattern/features.h"
 #include "infer/pattern/trend.h"
 #include "stream/engine/publisher.h"
@@ -32,8 +30,8 @@ class PatternPublisher final : public Publisher {
   };
 
   PatternPublisher(const State& state, const EngineOptions& options)
-      : Publisher(Topic::kPatterns, state, options),
-        models_(options.models),
+      : Publisher(Topic::kPatterns, state, options, kLongestPatternWait),
+        model_(options.models.patterns),
         published_(state.names().size()) {}
 
   // These are empty for a profile that has no verdict.
@@ -44,15 +42,15 @@ class PatternPublisher final : public Publisher {
 
   // What a verdict would carry now.
   CircleNumbers NumbersOf(ProfileId id) const;
-  bool has_model() const { return models_.patterns != nullptr; }
+  bool has_model() const { return model_ != nullptr; }
+
+  // Starts a sweep under that model or, with null, under the rule.
+  void Adopt(std::shared_ptr<const PatternModel> model);
 
  private:
-  using Date = std::chrono::sys_days;
-
   struct Published {
     std::optional<Kind> kind;
     CircleNumbers numbers;
-    std::optional<Date> outdated_since;  // while only the margin keeps it
   };
   struct Judgement {
     Kind best;
@@ -60,25 +58,23 @@ class PatternPublisher final : public Publisher {
   };
 
   bool Restore(const Message& value) override;
-  void Mark(const StepChanges& changes) override;
+  void Mark(const StepChanges& changes, Cause cause) override;
   void Prepare(std::span<const ProfileId> ids) override;
-  void Judge(ProfileId id, Dirt dirt) override;
+  void Judge(ProfileId id, DirtyMark mark) override;
+  Time WaitClock(Time /*wall_clock*/) const override { return today(); }
+  void EndSweep() override { old_model_.reset(); }
 
-  void MarkForModel(const StepChanges& changes);
-  void MarkWaitsOver();
-  bool UsesModel(ProfileId id) const;
-  Judgement ByRule(ProfileId id) const;
-  Judgement ByModel(ProfileId id);
-  // Starts the profile's wait if need be, and says whether that goes on.
-  bool Waits(ProfileId id);
-  void EndWait(ProfileId id);
-  void Replace(ProfileId id, Kind kind, Dirt dirt);
-  Date today() const { return std::chrono::floor<std::chrono::days>(facts().now()); }
+  void MarkForModel(const StepChanges& changes, Cause cause);
+  bool Applies(const PatternModel* model, ProfileId id) const;
+  Judgement ByRule(ProfileId id, const PatternModel* model) const;
+  Judgement ByModel(ProfileId id, const PatternModel& model, const std::vector<double>& distances);
+  bool OldModelAgrees(ProfileId id, Kind after);
+  void Replace(ProfileId id, Kind kind, Cause cause);
+  Time today() const { return std::chrono::floor<std::chrono::days>(facts().now()); }
 
-  const Models& models_;
+  std::shared_ptr<const PatternModel> model_, old_model_;  // the second during a sweep
   std::vector<Published> published_;
   std::set<std::string> cluster_names_;  // of this model, and of those before
-  absl::btree_set<std::pair<Date, ProfileId>> waits_;
 
   std::optional<EgoMeasurer> measurer_;  // of two hops, until the graph changes
   bool everyone_dirty_ = false;

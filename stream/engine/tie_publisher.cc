@@ -17,16 +17,16 @@ bool TiePublisher::Restore(const Message& value) {
   return true;
 }
 
-void TiePublisher::Mark(const StepChanges& changes) {
+void TiePublisher::Mark(const StepChanges& changes, Cause cause) {
   published_.resize(state().names().size());
-  for (const ProfileId id : changes.circles) Dirty(id);
+  for (const ProfileId id : changes.circles) Dirty(id, cause);
   for (const ProfileId id : changes.facts.standings) {
-    Dirty(id);
-    DirtyFriends(id);
+    Dirty(id, cause);
+    DirtyFriends(id, cause);
   }
 }
 
-void TiePublisher::Judge(ProfileId id, Dirt /*dirt*/) {
+void TiePublisher::Judge(ProfileId id, DirtyMark /*mark*/) {
   const PublicView view(state());
   std::vector<PublicTie> ties;
   view.ForEachFriend(id, [&](Slot slot, ProfileId) { ties.push_back(view.TieAt(id, slot)); });

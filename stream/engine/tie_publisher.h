@@ -14,8 +14,8 @@ class TiePublisher final : public Publisher {
 
  private:
   bool Restore(const Message& value) override;
-  void Mark(const StepChanges& changes) override;
-  void Judge(ProfileId id, Dirt dirt) override;
+  void Mark(const StepChanges& changes, Cause cause) override;
+  void Judge(ProfileId id, DirtyMark mark) override;
 
   std::string Key(ProfileId ego, ProfileId other) const;
 

@@ -79,10 +79,10 @@ void Replay::EndPeriod(bool last) {
   }
   if (engine_.WantsFits() && (last || !judged_ || engine_.drift() >= kRefitDrift)) {
     if (last) ShowProgress("fitting");
-    Snapshot snapshot = engine_.TakeSnapshot();
-    snapshot.wants_spectrum &= last;  // only the last are written
-    snapshot.max_bytes = std::min(snapshot.max_bytes, SpareMemory());
-    Fit fit = ComputeFit(snapshot);
+    FitOptions options = engine_.BeginFit();
+    options.wants_spectrum &= last;  // only the last are written
+    options.max_bytes = std::min(options.max_bytes, SpareMemory());
+    Fit fit = ComputeFit(engine_.state().graph().lists(), engine_.population(), options);
     if (last) WarnOfGaps(fit);
     engine_.Adopt(std::move(fit.households));
     spectrum_ = std::move(fit.spectrum);
@@ -94,13 +94,14 @@ void Replay::EndPeriod(bool last) {
 }
 
 void Replay::LearnPartners() {
-  const PartnerLearning::Job job = engine_.learning() ? engine_.learning()->Start() : nullptr;
+  auto job = engine_.learning() ? engine_.learning()->Start() : std::nullopt;
   if (!job) return;
   if (!options_.by_period()) ShowProgress("learning from the declared couples");
   Models models = engine_.options().models;
-  models.learned_partners = job();
+  job->sampling.Continue(Slice());
+  models.learned_partners = std::move(*job).Run();
   engine_.learning()->Finish(models.learned_partners);
-  if (models.learned_partners) engine_.Adopt(std::move(models), today_);
+  if (models.learned_partners) engine_.Adopt(std::move(models));
 }
 
 void Replay::Publish() {

@@ -50,15 +50,14 @@ absl::Status Consumer::Assign(const Offsets& starts, const std::optional<Partiti
   if (also) all[assigned_.emplace_back(*also)] = RD_KAFKA_OFFSET_BEGINNING;
   last_place_ = 0;
   const rd_kafka_resp_err_t error = rd_kafka_assign(client_->get(), ToList(all).get());
-  if (error) return Client::Explain("assigning partitions", error);
+  return error ? Client::Explain("assigning partitions", error) : absl::OkStatus();
+}
 
-  // A handle that is already connected would not look for the leaders until its next scan, up to
-  // a second later. If this fails, that scan still comes.
+void Consumer::FindLeaders() const {
   const rd_kafka_metadata_t* metadata = nullptr;
   if (!rd_kafka_metadata(client_->get(), 0, nullptr, &metadata, kSliceMs)) {
     rd_kafka_metadata_destroy(metadata);
   }
-  return absl::OkStatus();
 }
 
 absl::Status Consumer::Poll(Duration wait, std::size_t most, Broker::Visit visit) {
@@ -115,6 +114,7 @@ absl::Status Consumer::ReadAll(const Extents& extents, Broker::Visit visit) {
   }
   if (starts.empty()) return absl::OkStatus();
   KITH_RETURN_IF_ERROR(Assign(starts));
+  FindLeaders();
 
   // Markers and aborted records leave gaps, so only word of the end may show that it is reached.
   // A quiet poll shows nothing.

@@ -16,6 +16,9 @@ class Consumer {
 
   // Starts from these offsets, and from the beginning of `also`, whose place is the last.
   absl::Status Assign(const Offsets& starts, const std::optional<Partition>& also = std::nullopt);
+  // After Assign(), on any thread. A handle that is already connected would not look for them until
+  // its next scan, up to a second later. If this fails, that scan still comes.
+  void FindLeaders() const;
   absl::Status Poll(Duration wait, std::size_t most, Broker::Visit visit);
   // Assigns the extents, and visits their records until each partition has reached its end.
   absl::Status ReadAll(const Extents& extents, Broker::Visit visit);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/executor.h"
 #include "base/log.h"
 #include "stream/codec/encoder.h"
 #include "stream/kafka/admin.h"
@@ -30,7 +31,7 @@ class KafkaBroker final : public Broker {
       : kafka_(std::move(kafka)),
         topics_(std::move(topics)),
         admin_(std::move(admin)),
-        input_(std::move(input)) {
+        input_(std::make_shared<Consumer>(std::move(input))) {
     for (const Topic topic : kAllTopics) names_.push_back(kafka_.prefix + "." + NameOf(topic));
     inputs_ = topics_.inputs.empty() ? std::vector{kafka_.prefix + ".events"} : topics_.inputs;
   }
@@ -59,7 +60,7 @@ class KafkaBroker final : public Broker {
   }
 
   absl::Status Fence(std::uint32_t shard) override {
-    if (shard == topics_.shard) writer_.reset();
+    if (shard == topics_.shard && writer_) executor_->Discard(std::move(writer_));
     KITH_ASSIGN_OR_RETURN(Producer producer,
                           Producer::Create(kafka_, fmt::format("{}-{}", kafka_.prefix, shard)));
     if (shard == topics_.shard) writer_ = std::make_shared<Producer>(std::move(producer));
@@ -85,11 +86,10 @@ class KafkaBroker final : public Broker {
       roll.next = WallClock() + roll.interval;
       due[topic] = partitions_[topic];
     }
-    return std::async(std::launch::async,
-                      [this, writer = writer_, outputs = std::move(outputs), due]() mutable {
-                        KITH_RETURN_IF_ERROR(Transact(*writer, std::move(outputs)));
-                        return due.empty() ? absl::OkStatus() : RollSegments(*writer, due);
-                      });
+    return executor_->Start([this, writer = writer_, outputs = std::move(outputs), due] mutable {
+      KITH_RETURN_IF_ERROR(Transact(*writer, std::move(outputs)));
+      return due.empty() ? absl::OkStatus() : RollSegments(*writer, due);
+    });
   }
 
   bool WantsCommit() const override {
@@ -121,7 +121,7 @@ class KafkaBroker final : public Broker {
   }
 
   std::future<absl::StatusOr<Extents>> LookAtInput() override {
-    return std::async(std::launch::async, [this] { return DescribeInput(); });
+    return executor_->Start([this] { return DescribeInput(); });
   }
   bool TakeFreeze() override { return freezes_.TakeFreeze(); }
 
@@ -132,21 +132,23 @@ class KafkaBroker final : public Broker {
       KITH_ASSIGN_OR_RETURN(Consumer fresh,
                             Consumer::Create(kafka_, Group(kafka_, topics_), kInputFetchWaitMs));
       // Destroying one waits for its brokers, and they may be what is in trouble.
-      std::thread([old = std::exchange(input_, std::move(fresh))] {}).detach();
+      executor_->Discard(std::exchange(input_, std::make_shared<Consumer>(std::move(fresh))));
     }
     models_place_ = starts.size();
-    return input_.Assign(starts, Partition{Name(Topic::kModels)});
+    KITH_RETURN_IF_ERROR(input_->Assign(starts, Partition{Name(Topic::kModels)}));
+    executor_->Run([input = input_] { input->FindLeaders(); }, Executor::Priority::kNormal);
+    return absl::OkStatus();
   }
 
   absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
-    return input_.Poll(wait, most, [&](const Fetched& record) {
+    return input_->Poll(wait, most, [&](const Fetched& record) {
       if (record.partition != models_place_) return visit(record);
       if (!record.at_end) model_ = record.value;
       return absl::OkStatus();
     });
   }
   std::optional<std::string> TakeModel() override { return std::exchange(model_, std::nullopt); }
-  void ReportLag(const Offsets& offsets) override { input_.Report(offsets); }
+  void ReportLag(const Offsets& offsets) override { input_->Report(offsets); }
 
   static std::string Group(const KafkaSettings& kafka, const TopicSettings& topics) {
     return fmt::format("{}-{}", kafka.prefix, topics.shard);
@@ -162,9 +164,14 @@ class KafkaBroker final : public Broker {
                          {"segment.ms", InMilliseconds(days(1))}}};
     }
     // Without a limit on the lag, an erased profile's old records could stay for ever.
-    return {Name(topic),
-            IsInternal(topic) ? 1 : -1,
-            {{"cleanup.policy", "compact"}, {"max.compaction.lag.ms", InMilliseconds(days(1))}}};
+    TopicPlan plan{
+        Name(topic),
+        IsInternal(topic) ? 1 : -1,
+        {{"cleanup.policy", "compact"}, {"max.compaction.lag.ms", InMilliseconds(days(1))}}};
+    // Each commit adds to it, and each recovery reads all that has not been compacted.
+    if (topic == Topic::kProgress)
+      plan.config.emplace_back("segment.ms", InMilliseconds(std::chrono::minutes(10)));
+    return plan;
   }
 
   // Creates nothing, so that a mistake leaves no topic behind.
@@ -256,12 +263,13 @@ class KafkaBroker final : public Broker {
   std::vector<std::string> names_, inputs_;  // names by Topic
   std::map<std::string, std::int32_t> partitions_;
   std::unique_ptr<Client> admin_;
-  Consumer input_;
+  std::shared_ptr<Consumer> input_;
   FreezeDetector freezes_;
   std::size_t models_place_ = 0;  // the input's consumer follows that topic too
   std::optional<std::string> model_;
   std::shared_ptr<Producer> writer_;
   bool reached_ = false, assigned_ = false;
+  std::unique_ptr<Executor> executor_ = NewThreadExecutor();  // last, so that its jobs end first
 };
 
 }  // namespace

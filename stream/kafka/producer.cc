@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/limits.h"
+
 namespace kith {
 namespace {
 
@@ -15,9 +17,11 @@ constexpr Duration kLongestCall = 60s;
 absl::StatusOr<Producer> Producer::Create(const KafkaSettings& settings,
                                           const std::optional<std::string>& transactional_id) {
   Client::Properties fixed = {{"partitioner", "murmur2_random"}, {"enable.idempotence", "true"}};
-  Client::Properties defaults = {{"queue.buffering.max.kbytes", "65536"},
-                                 {"compression.type", "lz4"},
-                                 {"retry.backoff.ms", "10"}};
+  Client::Properties defaults = {
+      {"queue.buffering.max.kbytes", "65536"},
+      {"compression.type", "lz4"},
+      {"message.max.bytes", std::to_string(2 * kMaxRecordBytes)},  // the broker decides
+      {"retry.backoff.ms", "10"}};
   if (transactional_id) {
     fixed.emplace_back("transactional.id", *transactional_id);
     defaults.emplace_back("transaction.timeout.ms", "30000");

@@ -24,6 +24,7 @@ absl::Status Read(const KafkaSettings& kafka, const std::string& topic, bool to_
     starts[partition] = std::max(extent.first, extent.end - last / std::ssize(extents));
   }
   KITH_RETURN_IF_ERROR(consumer.Assign(starts));
+  consumer.FindLeaders();
   while (admin->Running().ok()) {
     KITH_RETURN_IF_ERROR(consumer.Poll(std::chrono::milliseconds(200), 10'000, visit));
   }

@@ -3,32 +3,17 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "stream/service/fetched_events.h"
+#include "stream/service/ledger.h"
 
 namespace kith {
 namespace {
 
-// The most that one poll applies, which bounds a step.
-constexpr std::size_t kMaxRecordsPerPoll = 100'000;
 // When this many wait, reading pauses until they are published. None is dropped.
 constexpr std::size_t kMaxWaitingRejections = 20'000;
-// However short the hold, a record that is on its way to another partition needs a moment.
-constexpr Duration kShortestRest = std::chrono::seconds(1);
+constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();  // as an offset
 // After so long, a snapshot that has given one row has no more.
 constexpr Duration kSnapshotRest = std::chrono::seconds(5);
-
-Partition PartitionOf(const v1::Position& position) {
-  return {position.topic(), position.partition()};
-}
-
-v1::Position* Add(Positions& positions, const Partition& partition, std::int64_t offset) {
-  v1::Position* position = positions.Add();
-  position->set_topic(partition.topic);
-  position->set_partition(partition.index);
-  position->set_offset(offset);
-  return position;
-}
 
 absl::Status Replaced(const Partition& partition, std::string_view sign) {
   return Failure(
@@ -56,14 +41,8 @@ Feed::Feed(Broker& broker, Engine& engine, FeedOptions options, bool rejects)
   }
 }
 
-Feed::Anchor Feed::AnchorOf(const v1::Position& position) {
-  return position.has_anchor_offset()
-             ? Anchor{position.anchor_offset(), position.anchor_timestamp()}
-             : Anchor();
-}
-
 absl::Status Feed::Restore(const v1::StoreHeader& header) {
-  if (header.has_read_at()) read_at_ = FromNanos(header.read_at());
+  tombstones_.Restore(header);
   for (const v1::Position& position :
        header.version() == 1 ? header.positions() : header.final_deletions().positions()) {
     cursors_[PartitionOf(position)].final_until = position.offset();
@@ -77,7 +56,7 @@ absl::Status Feed::Restore(const v1::StoreHeader& header) {
       cursor.heard_at = cursor.stamped.value_or(clock_);
     }
     cursor.applied = position.offset();
-    cursor.last = AnchorOf(position);
+    cursor.last = Anchor::Of(position);
     cursor.snapshots = position.snapshots();
     if (position.has_anchor_offset() && !options_.accept_new_columns &&
         position.columns() != options_.mappings.Fingerprint(position.topic())) {
@@ -92,7 +71,9 @@ absl::Status Feed::Restore(const v1::StoreHeader& header) {
 
 absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& progress) {
   KITH_ASSIGN_OR_RETURN(const Extents extents, broker_.DescribeInput());
-  KITH_ASSIGN_OR_RETURN(compacted_, broker_.CompactedInputs());
+  KITH_ASSIGN_OR_RETURN(auto compacted, broker_.CompactedInputs());
+  tombstones_.Watch(std::move(compacted));
+  moved_.Clear();
   rejections_.clear();
   live_ = false;
   engine_.mutable_facts().SetLive(false);
@@ -108,69 +89,30 @@ absl::Status Feed::Open(const v1::History& history, const v1::ShardProgress& pro
   for (const v1::Position& floor : progress.floor()) {
     Cursor& cursor = cursors_[PartitionOf(floor)];
     cursor.floor = floor.offset();
-    cursor.floor_anchor = AnchorOf(floor);
+    cursor.floor_anchor = Anchor::Of(floor);
   }
   for (const auto& [partition, extent] : extents) {
     Cursor& cursor = cursors_[partition];
-    cursor.end_at_open = cursor.end = extent.end;
+    cursor.end_at_open = extent.end;
     cursor.reached_end = false;
     cursor.probe.reset();
-    Probe(cursor, clock_);
-    cursor.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
+    cursor.NoteEnd(extent.end, clock_);
+    cursor.judged_until = progress.caught_up() ? 0 : kNever;  // history has no causes
+    cursor.rejected_until = rejects_ ? 0 : kNever;
   }
   for (const v1::Position& until : progress.rejected_until()) {
     if (rejects_) cursors_[PartitionOf(until)].rejected_until = until.offset();
   }
+  for (const v1::Position& from : UnjudgedFrom(progress)) {
+    if (progress.caught_up()) cursors_[PartitionOf(from)].judged_until = from.offset();
+  }
   KITH_RETURN_IF_ERROR(Seek(extents));
-  return CheckNotTooOld();
-}
-
-// A tombstone that came and went while nobody was reading would leave its profile here for ever.
-absl::Status Feed::CheckNotTooOld() {
-  for (const auto& [topic, kept] : compacted_) {
-    // Format 1 did not say when it last read, so its last record must do, if there are more.
-    std::optional<Time> last_record;
-    bool unread = false;
-    for (const auto& [partition, cursor] : cursors_) {
-      last_record = std::max(last_record, cursor.stamped);
-      unread |= partition.topic == topic && cursor.applied < cursor.end;
-    }
-    const Time read_at = read_at_.value_or(unread ? last_record.value_or(clock_) : clock_);
-    if (Empty() || options_.accept_old_state || clock_ - read_at <= kept) continue;
-    return Failure(
-        "the state last read {} at {}, which is longer ago than its delete.retention.ms, so "
-        "deletions may "
-        "have been compacted away. Start with an empty state folder or a later backup, or give "
-        "--accept-old-state to keep whoever was deleted meanwhile",
-        topic, FormatTime(std::chrono::floor<std::chrono::seconds>(read_at)));
-  }
-  if (!read_at_ || options_.accept_old_state || Empty()) read_at_ = clock_;
-  return absl::OkStatus();
-}
-
-void Feed::Probe(Cursor& cursor, Time asked) {
-  if (!cursor.probe) cursor.probe.emplace(cursor.end, asked);
-}
-
-void Feed::NoteDrained() {
-  Time all = Time::max();
-  for (auto& [partition, cursor] : cursors_) {
-    if (cursor.probe && cursor.applied >= cursor.probe->first) {
-      cursor.drained_at = std::exchange(cursor.probe, std::nullopt)->second;
-    }
-    all = std::min(all, cursor.drained_at);
-  }
-  if (!cursors_.empty()) read_at_ = std::max(read_at_, std::optional(all));
+  return tombstones_.CheckNotTooOld(cursors_, clock_, Empty() || options_.accept_old_state);
 }
 
 bool Feed::IsPast(Time time, Time read_at) const {
   return std::ranges::all_of(cursors_, [&](const Entry& entry) {
-    const Cursor& cursor = entry.second;
-    if (cursor.columns == 0 || cursor.source_time > time + options_.hold) return true;
-    // A connector that is behind keeps its partitions busy, and its times say how far it is.
-    const Time since =
-        cursor.snapshots.has_newest_time() ? std::max(read_at, cursor.heard_at) : read_at;
-    return cursor.drained_at >= since + std::max(options_.hold, kShortestRest);
+    return entry.second.IsPast(time, read_at, options_.hold);
   });
 }
 
@@ -189,33 +131,36 @@ void Feed::Settle(absl::FunctionRef<void()> step) {
   }
 }
 
-void Feed::GoLive() {
+ProfileSet Feed::EndCatchUp() {
+  Settle([] {});
+  Facts& facts = engine_.mutable_facts();
+  facts.Flush();
+  for (const ProfileId id : facts.changes().profiles) moved_.Insert(id);
+  for (const FriendshipChange& change : facts.changes().friendships) {
+    moved_.Insert(change.a);
+    moved_.Insert(change.b);
+  }
   live_ = true;
   // Nothing says that a profile or an opt-out is on its way, except that it may be.
   const bool may_follow = std::ranges::any_of(readers_, [](const auto& entry) {
     const Mapping* const mapping = entry.second->mapping();
     return !mapping || (mapping->rows == Rows::kDeclarations && mapping->Has(Field::kOptOut));
   });
-  engine_.mutable_facts().SetLive(true, may_follow ? options_.hold : Duration());
+  facts.SetLive(true, may_follow ? options_.hold : Duration());
+  return std::exchange(moved_, {});
 }
 
 absl::StatusOr<bool> Feed::Watch() {
   KITH_ASSIGN_OR_RETURN(const std::optional<InputWatch::Look> look,
                         watch_.Turn(clock_, [&] { return offsets(); }));
   if (!look) return false;
-  if (look->clears_doubt) {
-    const absl::Status status = Reassign(look->extents);
-    if (!absl::IsUnavailable(status)) KITH_RETURN_IF_ERROR(status);
-    if (!status.ok()) watch_.Doubt(MessageOf(status));
-  }
+  if (look->clears_doubt) KITH_RETURN_IF_ERROR(watch_.DoubtIfUnavailable(Reassign(look->extents)));
   if (look->extents.size() != cursors_.size()) watch_.Doubt();
   for (const auto& [partition, applied] : look->applied) {
     const auto extent = look->extents.find(partition);
     if (extent == look->extents.end() || extent->second.end < applied) watch_.Doubt();
     if (watch_.in_doubt()) return false;
-    Cursor& cursor = cursors_.at(partition);
-    cursor.end = extent->second.end;
-    Probe(cursor, look->asked);
+    cursors_.at(partition).NoteEnd(extent->second.end, look->asked);
   }
   return true;
 }
@@ -225,7 +170,7 @@ absl::Status Feed::Reassign(const Extents& extents) {
     const auto [entry, added] = cursors_.try_emplace(partition);
     if (!added) continue;
     Log("reading the new partition {} of {}", partition.index, partition.topic);
-    entry->second.rejected_until = rejects_ ? 0 : std::numeric_limits<std::int64_t>::max();
+    entry->second.rejected_until = rejects_ ? 0 : kNever;
   }
   return Seek(extents);
 }
@@ -258,9 +203,10 @@ absl::Status Feed::Seek(const Extents& extents) {
           "a new --prefix, an empty state folder and --accept-partial-graph",
           partition.index, partition.topic, first, cursor.applied);
     }
-    // Rejections are not stored: any that were not published are found again by rereading.
+    // Rereading finds the rejections that were not published, and whom unjudged events were about.
     const std::int64_t anchor = cursor.last.offset < 0 ? cursor.applied : cursor.last.offset;
-    cursor.read = starts[partition] = std::max(first, std::min(anchor, cursor.rejected_until));
+    cursor.read = starts[partition] = std::max(
+        first, std::min({anchor, cursor.rejected_until, live_ ? kNever : cursor.judged_until}));
     cursor.at_end = false;
     KITH_RETURN_IF_ERROR(Prepare(entry));
     assigned_.push_back(&entry);
@@ -281,7 +227,7 @@ absl::Status Feed::Prepare(Entry& entry) {
   cursor.reader = reader.get();
   cursor.columns = options_.mappings.Fingerprint(partition.topic);
   cursor.origin = Origin::Of(partition.topic, partition.index);
-  cursor.compacted = compacted_.contains(partition.topic);
+  cursor.compacted = tombstones_.IsCompacted(partition.topic);
   if (cursor.snapshots.has_newest_time())
     cursor.source_time = FromNanos(cursor.snapshots.newest_time());
   if (!reader->mapped() || !reader->mapping()->whole_snapshots) return absl::OkStatus();
@@ -295,16 +241,19 @@ absl::Status Feed::Prepare(Entry& entry) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::size_t> Feed::Poll(Duration wait, absl::FunctionRef<void()> step) {
+absl::StatusOr<Feed::Polled> Feed::Poll(Duration wait, std::size_t most, const Slice& slice,
+                                        absl::FunctionRef<void()> step) {
   new_records_ = 0;
+  std::optional<Duration> waited;
   const bool reads = !watch_.in_doubt() && rejections_.size() < kMaxWaitingRejections;
-  const absl::Status status = broker_.Poll(
-      wait, reads ? kMaxRecordsPerPoll : 0,
-      [&](const Fetched& record) { return Take(*assigned_[record.partition], record, step); });
-  if (!absl::IsUnavailable(status)) KITH_RETURN_IF_ERROR(status);
-  if (!status.ok()) watch_.Doubt(MessageOf(status));
-  NoteDrained();
-  return new_records_;
+  KITH_RETURN_IF_ERROR(
+      watch_.DoubtIfUnavailable(broker_.Poll(wait, reads ? most : 0, [&](const Fetched& record) {
+        if (!waited) waited = slice.elapsed();
+        return Take(*assigned_[record.partition], record, step);
+      })));
+  for (auto& [partition, cursor] : cursors_) cursor.NoteDrained();
+  tombstones_.NoteRead(cursors_);
+  return Polled{new_records_, waited ? *waited : slice.elapsed()};
 }
 
 absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<void()> step) {
@@ -327,7 +276,8 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<v
     cursor.last = {record.offset, record.timestamp_ms};
     ++new_records_;
   }
-  if (!is_new && !unreported) return absl::OkStatus();
+  const bool unjudged = !live_ && record.offset >= cursor.judged_until;
+  if (!is_new && !unreported && !unjudged) return absl::OkStatus();
 
   // A record from a clock that is ahead comes just after the one before it.
   const std::optional<Time> stamped = TimestampOf(record, clock_);
@@ -341,8 +291,10 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<v
   }
   if (!reading.remark.empty()) Warn("{}: {}", partition.topic, reading.remark);
   if (cursor.compacted && cursor.columns != 0) RefusePartial(reading);
-  if (cursor.compacted && cursor.columns == 0) RefuseAgeless(record, reading);
+  if (cursor.compacted && cursor.columns == 0)
+    RefuseAgeless(record, engine_.state().facts(), clock_, reading);
   if (is_new) Apply(cursor, record, reading, step);
+  if (unjudged) NoteUnjudged(reading);
   if (!reading.fault.ok() && unreported) {
     auto rejection = std::make_unique<v1::Rejection>();
     rejection->set_topic(partition.topic);
@@ -354,19 +306,16 @@ absl::Status Feed::Take(Entry& entry, const Fetched& record, absl::FunctionRef<v
   return absl::OkStatus();
 }
 
-// It keeps the age for now, but a state that is rebuilt after compaction would not.
-void Feed::RefuseAgeless(const Fetched& record, Reading& reading) const {
-  if (reading.events.empty() || reading.events.front().kind != Event::Kind::kProfileCreated) return;
-  Event& event = reading.events.front();
-  event.key = static_cast<std::uint32_t>(StableHash(record.key.value_or(""))) | 1;
-  const Facts& facts = engine_.state().facts();
-  const Profile& known = facts.profile(facts.names().Find(event.id));
-  if (!known.age.stated() || known.age_key != event.key || AgeIn(event, clock_).stated()) return;
-  reading.events.clear();
-  reading.fault.Update(
-      BadInput("profile_created has no age, and compaction will drop the record with its key that "
-               "had one. Give "
-               "the age in each, or give those with an age a key of their own"));
+void Feed::NoteUnjudged(const Reading& reading) {
+  using enum Event::Kind;
+  for (const Event& event : reading.events) {
+    const bool makes_no_tie =
+        event.kind == kInteraction && !engine_.options().tie_source.from_interactions;
+    if (makes_no_tie || event.kind == kRelationshipDeclared) continue;
+    for (const std::string_view name : {event.id, event.other}) {
+      if (const ProfileId id = engine_.state().names().Find(name); id != kNobody) moved_.Insert(id);
+    }
+  }
 }
 
 void Feed::Apply(Cursor& cursor, const Fetched& record, Reading& reading,
@@ -378,11 +327,10 @@ void Feed::Apply(Cursor& cursor, const Fetched& record, Reading& reading,
   if (std::exchange(in_snapshot_rows_, reading.from_snapshot()) != reading.from_snapshot()) step();
   PlaceEvents(cursor.origin, record, reading, cursor.snapshots);
   for (Event& event : reading.events) {
-    if (event.kind == Event::Kind::kProfileDeleted && record.offset < cursor.final_until &&
-        !event.scheduled) {
-      event.due = Time::max();
-      engine_.Apply(event);
-    } else if (cursor.columns == 0) {
+    const bool final = event.kind == Event::Kind::kProfileDeleted &&
+                       record.offset < cursor.final_until && !event.scheduled;
+    if (final) event.due = Time::max();
+    if (final || cursor.columns == 0) {
       engine_.Apply(event);
     } else {
       // A tombstone has Kafka's time, which is ahead of the database's.
@@ -432,23 +380,21 @@ std::optional<std::string> Feed::AwaitedTopic() const {
                             }));
 }
 
-Origins Feed::OriginsSince(const Positions& floor) const {
-  Offsets starts;
-  for (const v1::Position& position : floor) starts[PartitionOf(position)] = position.offset();
-  Origins origins = 0;
+Cause Feed::CauseOfUnjudged() const {
+  bool snapshot = false;
   for (const auto& [partition, cursor] : cursors_) {
     const std::int64_t news_until =
         cursor.columns != 0 ? cursor.snapshots.news_until() : cursor.last.offset + 1;
-    if (news_until > starts[partition]) origins |= kFromNews;
-    if (cursor.snapshots.rows_until() > starts[partition]) origins |= kFromSnapshot;
+    if (news_until > cursor.judged_until) return Cause::kGraph;
+    snapshot |= cursor.snapshots.rows_until() > cursor.judged_until;
   }
-  return origins;
+  return snapshot ? Cause::kBackfill : Cause::kGraph;
 }
 
 Positions Feed::applied() const {
   Positions positions;
   for (const auto& [partition, cursor] : cursors_) {
-    v1::Position* position = Add(positions, partition, cursor.applied);
+    v1::Position* position = AddPosition(positions, partition, cursor.applied);
     if (cursor.last.offset < 0) continue;
     position->set_anchor_offset(cursor.last.offset);
     position->set_anchor_timestamp(cursor.last.timestamp_ms);
@@ -471,8 +417,8 @@ Offsets Feed::offsets() const {
 void Feed::Describe(v1::StoreHeader& header) {
   *header.mutable_positions() = applied();
   *header.mutable_final_deletions() = FinalDeletions();
-  if (read_at_) header.set_read_at(Nanos(*read_at_));
-  described_read_at_ = read_at_;
+  described_ = offsets();
+  tombstones_.Describe(header);
 }
 
 void Feed::Describe(v1::ShardProgress& progress) const {
@@ -482,15 +428,10 @@ void Feed::Describe(v1::ShardProgress& progress) const {
 v1::Places Feed::FinalDeletions() const {
   v1::Places places;
   for (const auto& [partition, cursor] : cursors_) {
-    if (cursor.final_until > 0) Add(*places.mutable_positions(), partition, cursor.final_until);
+    if (cursor.final_until > 0)
+      AddPosition(*places.mutable_positions(), partition, cursor.final_until);
   }
   return places;
-}
-
-bool Feed::HeaderIsOld() const {
-  return read_at_ && std::ranges::any_of(compacted_, [&](const auto& topic) {
-           return *read_at_ > described_read_at_.value_or(Time()) + topic.second / 100;
-         });
 }
 
 void Feed::TakeRejections(std::vector<Output>& outputs, v1::ShardProgress& progress) {
@@ -502,7 +443,7 @@ void Feed::TakeRejections(std::vector<Output>& outputs, v1::ShardProgress& progr
   rejections_.clear();
   progress.clear_rejected_until();
   for (const auto& [partition, cursor] : cursors_) {
-    Add(*progress.mutable_rejected_until(), partition, cursor.rejected_until);
+    AddPosition(*progress.mutable_rejected_until(), partition, cursor.rejected_until);
   }
 }
 

@@ -49,4 +49,17 @@ void RefusePartial(Reading& reading) {
   }
 }
 
+void RefuseAgeless(const Fetched& record, const Facts& facts, Time today, Reading& reading) {
+  if (reading.events.empty() || reading.events.front().kind != Event::Kind::kProfileCreated) return;
+  Event& event = reading.events.front();
+  event.key = static_cast<std::uint32_t>(StableHash(record.key.value_or(""))) | 1;
+  const Profile& known = facts.profile(facts.names().Find(event.id));
+  if (!known.age.stated() || known.age_key != event.key || AgeIn(event, today).stated()) return;
+  reading.events.clear();
+  reading.fault.Update(
+      BadInput("profile_created has no age, and compaction will drop the record with its key that "
+               "had one. Give "
+               "the age in each, or give those with an age a key of their own"));
+}
+
 }  // namespace kith

@@ -1,5 +1,6 @@
 #include "stream/service/input_watch.h"
 
+#include "base/executor.h"
 #include "base/log.h"
 
 namespace kith {
@@ -22,16 +23,13 @@ absl::StatusOr<std::optional<InputWatch::Look>> InputWatch::Turn(
     look_ = {last_asked_ = clock, applied(), in_doubt_};
     answer_ = broker_.LookAtInput();
   }
-  if (answer_.wait_for(0s) != std::future_status::ready) {
+  if (!IsDone(answer_)) {
     if (clock - last_asked_ >= kLongestLook && !in_doubt_) Doubt("the brokers are slow to answer");
     return std::nullopt;
   }
   absl::StatusOr<Extents> extents = answer_.get();
-  if (absl::IsUnavailable(extents.status())) {
-    Doubt(MessageOf(extents.status()));
-    return std::nullopt;
-  }
-  KITH_RETURN_IF_ERROR(extents.status());
+  KITH_RETURN_IF_ERROR(DoubtIfUnavailable(extents.status()));
+  if (!extents.ok()) return std::nullopt;
   if (look_) look_->extents = *std::move(extents);
   return std::exchange(look_, std::nullopt);
 }
@@ -40,6 +38,12 @@ void InputWatch::Doubt(const std::string& trouble) {
   in_doubt_ = true;
   if (trouble.empty() || std::exchange(last_trouble_, trouble) == trouble) return;
   Warn("{}; reading waits", trouble);
+}
+
+absl::Status InputWatch::DoubtIfUnavailable(const absl::Status& status) {
+  if (!absl::IsUnavailable(status)) return status;
+  Doubt(MessageOf(status));
+  return absl::OkStatus();
 }
 
 void InputWatch::Trust(Time clock) {

@@ -30,6 +30,8 @@ class InputWatch {
   bool in_doubt() const { return in_doubt_; }
   // Pauses reading. `trouble` is logged, unless it is empty or as before.
   void Doubt(const std::string& trouble = "");
+  // Returns any other error.
+  absl::Status DoubtIfUnavailable(const absl::Status& status);
   // The consumer has just been assigned.
   void Trust(Time clock);
 

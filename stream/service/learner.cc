@@ -11,23 +11,31 @@ constexpr Duration kLookInterval = 1s;
 
 }  // namespace
 
-void Learner::Turn(Time clock) {
-  if (fit_.valid() || clock < rest_until_ || !engine_.learning()) return;
-  rest_until_ = clock + kLookInterval;
-  if (PartnerLearning::Job job = engine_.learning()->Start()) {
-    fit_ = StartInBackground(background_, std::move(job));
+void Learner::Turn(Time clock, const Slice& slice) {
+  if (!job_ && !fit_.valid() && clock >= rest_until_ && engine_.learning()) {
+    job_ = engine_.learning()->Start();
     started_ = clock;
+    rest_until_ = clock + kLookInterval;
   }
+  if (!job_ || !job_->sampling.Continue(slice)) return;
+  fit_ = executor_.Start(
+      [job = *std::exchange(job_, std::nullopt)] mutable { return std::move(job).Run(); },
+      Executor::Priority::kLow);
 }
 
-bool Learner::Deliver(std::vector<Output>& outputs, v1::ShardProgress& progress, Time clock) {
-  if (!fit_.valid() || fit_.wait_for(0s) != std::future_status::ready) return false;
+void Learner::Abandon() {
+  job_.reset();
+  fit_ = {};
+}
+
+void Learner::Deliver(std::vector<Output>& outputs, v1::ShardProgress& progress, Time clock) {
+  if (!has_result()) return;
   const std::shared_ptr<const PartnerModel> learned = fit_.get();
+  if (!engine_.learning()) return;  // the user has given a model meanwhile
   if (learned) outputs.push_back(ModelRecord(*learned));
   engine_.learning()->Finish(learned);
   *progress.mutable_learned_from() = engine_.learning()->basis();
   rest_until_ = clock + kRestFactor * (clock - started_);
-  return true;
 }
 
 }  // namespace kith

@@ -10,21 +10,24 @@ namespace kith {
 
 class Learner {
  public:
-  Learner(Engine& engine, Background background)
-      : engine_(engine), background_(std::move(background)) {}
+  Learner(Engine& engine, Executor& executor) : engine_(engine), executor_(executor) {}
 
-  // Starts a fit if one is due. Call it right after a step.
-  void Turn(Time clock);
+  // Starts a fit if one is due, or takes its sample one slice further. Call it right after a step.
+  void Turn(Time clock, const Slice& slice);
+  // Whether a turn has more to do at once.
+  bool busy() const { return job_.has_value(); }
   // Drops any fit under way, whose starting point a recovery has put in doubt.
-  void Abandon() { fit_ = {}; }
+  void Abandon();
 
+  bool has_result() const { return IsDone(fit_); }
   // If a fit has finished, adds its model, if that is better, and notes its basis. Both must commit
-  // together. Returns whether it did.
-  bool Deliver(std::vector<Output>& outputs, v1::ShardProgress& progress, Time clock);
+  // together.
+  void Deliver(std::vector<Output>& outputs, v1::ShardProgress& progress, Time clock);
 
  private:
   Engine& engine_;
-  Background background_;
+  Executor& executor_;
+  std::optional<PartnerLearning::Job> job_;  // while it samples
   std::future<std::shared_ptr<const PartnerModel>> fit_;
   Time started_{}, rest_until_{};
 };

@@ -21,6 +21,10 @@ absl::Status Damaged(Topic topic, std::string_view how) {
 
 absl::Status TakeProgress(std::string_view key, std::optional<std::string_view> value,
                           Ledger& ledger) {
+  if (!value && key.starts_with(kWaitKeyPrefix)) {
+    ledger.past.waits.erase(std::string(key));
+    return absl::OkStatus();
+  }
   v1::Progress record;
   if (!value || !Parse(*value, record) || record.version() == 0) {
     return Damaged(Topic::kProgress, "a record is not Kith's");
@@ -29,12 +33,22 @@ absl::Status TakeProgress(std::string_view key, std::optional<std::string_view> 
     return Failure("the topics have format {}, from a newer Kith; this one reads up to {}",
                    record.version(), kTopicsVersion);
   }
+  if (record.has_wait()) ledger.past.waits[std::string(key)] = record.wait();
   if (record.has_layout()) ledger.layout = record.layout();
   if (std::uint32_t index = 0; record.has_shard() && key.starts_with(kShardKey)) {
     std::from_chars(key.begin() + kShardKey.size(), key.end(), index);
     ledger.shards[index] = record.shard();
   }
   return absl::OkStatus();
+}
+
+// A tie's tombstone does not say whose it is, but removes only what has been kept.
+bool BelongsTo(Shard shard, Topic topic, std::string_view key,
+               std::optional<std::string_view> value) {
+  if (topic == Topic::kHouseholds) return shard.HasGlobalJobs();
+  if (topic != Topic::kTies) return shard.Owns(key);
+  v1::Tie tie;
+  return shard.count == 1 || !value || !Parse(*value, tie) || shard.Owns(tie.ego());
 }
 
 Output Record(std::string key, std::unique_ptr<v1::Progress> record) {
@@ -60,10 +74,7 @@ absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdict
       return absl::OkStatus();
     }
     ledger.any_verdicts = true;
-    const bool others = topic == Topic::kHouseholds
-                            ? !verdicts_of->HasGlobalJobs()
-                            : topic != Topic::kTies && !verdicts_of->Owns(key);
-    if (others) return absl::OkStatus();
+    if (!BelongsTo(*verdicts_of, topic, key, value)) return absl::OkStatus();
     if (value) {
       live[{topic, std::string(key)}] = *value;
     } else {
@@ -73,20 +84,19 @@ absl::StatusOr<Ledger> Ledger::Read(Broker& broker, std::optional<Shard> verdict
   };
   KITH_RETURN_IF_ERROR(broker.ReadBack(topics, take));
   if (model) {
-    KITH_ASSIGN_OR_RETURN(ledger.learned_partners, ParseModelRecord(*model));
+    KITH_ASSIGN_OR_RETURN(ledger.past.learned_partners, ParseModelRecord(*model));
   }
 
-  for (const auto& [place, bytes] : live) {
-    const auto& [topic, key] = place;
-    std::unique_ptr<Message> value = NewValue(topic);
-    if (!Parse(bytes, *value)) return Damaged(topic, "a record is not Kith's");
-    if (topic == Topic::kTies && !verdicts_of->Owns(static_cast<const v1::Tie&>(*value).ego())) {
-      continue;
-    }
-    ledger.verdicts.push_back({topic, key, std::move(value)});
+  // Each record is held once, and as protobuf, which is a fraction of the size of a message.
+  for (auto entry = live.begin(); entry != live.end();) {
+    auto node = live.extract(entry++);
+    auto& [topic, key] = node.key();
+    const std::unique_ptr<Message> value = NewValue(topic);
+    if (!Parse(node.mapped(), *value)) return Damaged(topic, "a record is not Kith's");
+    ledger.past.records.push_back({topic, std::move(key), value->SerializeAsString()});
   }
-  std::ranges::sort(ledger.verdicts, {},
-                    [](const Output& output) { return std::tie(output.topic, output.key); });
+  std::ranges::sort(ledger.past.records, {},
+                    [](const Past::Record& record) { return std::tie(record.topic, record.key); });
   return ledger;
 }
 
@@ -97,7 +107,7 @@ absl::StatusOr<v1::ShardProgress> Ledger::ProgressOf(Shard shard) const {
   progress.set_generation(layout->generation());
   for (const Topic topic : kVerdictTopics) {
     const auto found =
-        static_cast<std::uint64_t>(std::ranges::count(verdicts, topic, &Output::topic));
+        static_cast<std::uint64_t>(std::ranges::count(past.records, topic, &Past::Record::topic));
     const std::uint64_t expected =
         std::exchange((*progress.mutable_live_keys())[NameOf(topic)], found);
     if (!inherits && found != expected) {
@@ -119,6 +129,7 @@ v1::Layout Ledger::Closed(std::uint32_t count) const {
 
 v1::Layout Ledger::Reopened(std::uint32_t count) const {
   std::map<Partition, v1::Position> floors;
+  std::vector<const v1::ShardProgress*> olds;
   v1::ShardProgress merged;
   for (std::uint32_t index = 0; index < layout->shards(); ++index) {
     const auto own = shards.find(index);
@@ -127,7 +138,7 @@ v1::Layout Ledger::Reopened(std::uint32_t count) const {
     const v1::ShardProgress& old = recorded ? own->second : layout->inherited();
     if (index == 0) merged = old;  // for what the global jobs record
     merged.set_caught_up(merged.caught_up() && old.caught_up());
-    merged.set_unjudged_origins(merged.unjudged_origins() | old.unjudged_origins());
+    olds.push_back(&old);
     if (old.settings() != merged.settings()) merged.clear_settings();
     for (const v1::Position& position : old.floor()) {
       v1::Position& highest = floors[{position.topic(), position.partition()}];
@@ -137,7 +148,17 @@ v1::Layout Ledger::Reopened(std::uint32_t count) const {
   merged.clear_live_keys();
   merged.clear_scorecard();  // every new shard would take it for its own
   merged.clear_floor();
-  for (const auto& entry : floors) *merged.add_floor() = entry.second;
+  Positions& unjudged = *merged.mutable_unjudged_from()->mutable_positions();
+  unjudged.Clear();
+  for (const auto& [partition, floor] : floors) {
+    *merged.add_floor() = floor;
+    std::int64_t least = floor.offset();
+    for (const v1::ShardProgress* old : olds) {
+      const auto own = std::ranges::find(UnjudgedFrom(*old), partition, PartitionOf);
+      least = std::min(least, own == UnjudgedFrom(*old).end() ? 0 : own->offset());
+    }
+    AddPosition(unjudged, partition, least);
+  }
 
   v1::Layout open = *layout;
   open.set_open(true);

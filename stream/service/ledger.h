@@ -7,13 +7,10 @@
 #include <vector>
 
 #include "kith/v1/progress.pb.h"
-#include "stream/engine/options.h"
-#include "stream/service/broker.h"
+#include "stream/engine/engine.h"
+#include "stream/service/cursor.h"
 
 namespace kith {
-
-// The format of the output topics.
-inline constexpr std::uint32_t kTopicsVersion = 2;
 
 struct Ledger {
   // Reads the progress topic and, if a shard is given, the verdicts that belong to it, and the
@@ -34,10 +31,14 @@ struct Ledger {
 
   std::optional<v1::Layout> layout;
   std::map<std::uint32_t, v1::ShardProgress> shards;
-  std::vector<Output> verdicts;
-  std::shared_ptr<const PartnerModel> learned_partners;
+  Past past;                  // its records, waits and model
   bool any_verdicts = false;  // of any shard
 };
+
+// Where the input starts that may have verdicts still to be published.
+inline const Positions& UnjudgedFrom(const v1::ShardProgress& progress) {
+  return progress.has_unjudged_from() ? progress.unjudged_from().positions() : progress.floor();
+}
 
 absl::StatusOr<std::shared_ptr<const PartnerModel>> ParseModelRecord(std::string_view value);
 

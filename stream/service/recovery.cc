@@ -1,5 +1,6 @@
 #include "stream/service/recovery.h"
 
+#include "base/executor.h"
 #include "base/log.h"
 #include "state/names.h"
 
@@ -15,7 +16,7 @@ constexpr Duration kCommitPause = 1ms;
 
 absl::StatusOr<Duration> Recovery::Turn() {
   if (commit_.valid()) {
-    if (commit_.wait_for(0s) != std::future_status::ready) return kCommitPause;
+    if (!IsDone(commit_)) return kCommitPause;
     KITH_RETURN_IF_ERROR(commit_.get());
   }
   switch (phase_) {
@@ -55,6 +56,7 @@ absl::Status Recovery::Prepare() {
 
 absl::StatusOr<Duration> Recovery::AwaitLayout() {
   KITH_ASSIGN_OR_RETURN(const Ledger ledger, Ledger::Read(broker_, std::nullopt));
+  KITH_RETURN_IF_ERROR(CheckNotReplaced(ledger));
   if (ledger.Fits(options_.shard)) {
     phase_ = Phase::kFence;
     return 0s;
@@ -74,11 +76,14 @@ absl::Status Recovery::ReadBack() {
         "--prefix starts afresh");
   }
   if (ledger.layout) KITH_RETURN_IF_ERROR(CheckLayout(*ledger.layout));
+  KITH_RETURN_IF_ERROR(CheckNotReplaced(ledger));
 
   if (ledger.Fits(shard)) {
     KITH_ASSIGN_OR_RETURN(v1::ShardProgress progress, ledger.ProgressOf(shard));
-    result_ = {ledger.layout->history(), std::move(progress), std::move(ledger.verdicts),
-               std::move(ledger.learned_partners)};
+    ledger.past.households_made = progress.households_made();
+    ledger.past.learned_from = progress.learned_from();
+    ledger.past.scorecard = progress.scorecard();
+    result_ = {ledger.layout->history(), std::move(progress), std::move(ledger.past)};
   } else if (!shard.HasGlobalJobs()) {
     phase_ = Phase::kAwaitLayout;
   } else if (!ledger.layout) {  // so nobody can have published, and there is nobody to fence
@@ -142,6 +147,15 @@ absl::StatusOr<v1::Layout> Recovery::FirstLayout() {
     origin->set_offset(extent.first);
   }
   return layout;
+}
+
+// A commit that is fenced can also fail with an error that does not say so.
+absl::Status Recovery::CheckNotReplaced(const Ledger& ledger) const {
+  if (!options_.was_writer || !ledger.layout || !ledger.layout->open() ||
+      ledger.Fits(options_.shard)) {
+    return absl::OkStatus();
+  }
+  return Failure("fenced: there are now {} shards", ledger.layout->shards());
 }
 
 absl::Status Recovery::CheckLayout(const v1::Layout& layout) const {

@@ -13,6 +13,7 @@ struct RecoveryOptions {
   Shard shard{};
   bool json = false;
   bool accept_partial_graph = false;
+  bool was_writer = false;  // this process has recovered before
 };
 
 class Recovery {
@@ -20,8 +21,7 @@ class Recovery {
   struct Result {
     v1::History history;
     v1::ShardProgress progress;
-    std::vector<Output> verdicts;
-    std::shared_ptr<const PartnerModel> learned_partners;
+    Past past;
   };
 
   // `held` is the history of the facts that the replica already has, if it has any.
@@ -51,6 +51,7 @@ class Recovery {
   absl::Status FenceNext();
   absl::Status Reopen();
   absl::StatusOr<v1::Layout> FirstLayout();
+  absl::Status CheckNotReplaced(const Ledger& ledger) const;
   absl::Status CheckLayout(const v1::Layout& layout) const;
   void Commit(const v1::Layout& layout, Phase next);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "stream/engine/engine.h"
-
 namespace kith {
 
 void Vitals::Histogram::Add(Duration taken) {
@@ -24,18 +22,17 @@ void Vitals::Observe(const Engine& engine) {
   friendships = state.graph().lists().friendships();
 }
 
-void Staleness::Judged(std::size_t rounds_left) {
-  queued_.push_back(std::exchange(unjudged_, std::nullopt));
-  for (; queued_.size() > rounds_left; queued_.pop_front()) {
-    if (!uncommitted_) uncommitted_ = queued_.front();
+void Staleness::Judged(const QueuePlaces& queued, const QueuePlaces& judged) {
+  if (unjudged_) queued_.emplace_back(*std::exchange(unjudged_, std::nullopt), queued);
+  for (; !queued_.empty() && std::ranges::equal(queued_.front().second, judged, std::less_equal());
+       queued_.pop_front()) {
+    if (!uncommitted_) uncommitted_ = queued_.front().first;
   }
 }
 
 std::optional<Time> Staleness::since() const {
   if (uncommitted_) return uncommitted_;
-  const auto queued =
-      std::ranges::find_if(queued_, [](const auto& read) { return read.has_value(); });
-  return queued == queued_.end() ? unjudged_ : *queued;
+  return queued_.empty() ? unjudged_ : queued_.front().first;
 }
 
 }  // namespace kith

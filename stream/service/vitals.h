@@ -8,11 +8,9 @@
 
 #include "base/time.h"
 #include "kith/v1/outputs.pb.h"
-#include "stream/engine/options.h"
+#include "stream/engine/engine.h"
 
 namespace kith {
-
-class Engine;
 
 struct Vitals {
   enum class Phase : std::uint8_t {
@@ -44,31 +42,32 @@ struct Vitals {
   std::uint64_t barred_mentions = 0;  // since the process started
   std::optional<Time>
       stale_since{};             // when the oldest event was read that is not published in full
-  std::optional<Time> solved{};  // the snapshot behind the last eigenvectors
+  std::optional<Time> solved{};  // the copy behind the last eigenvectors
   std::shared_ptr<const PartnerModel> model{};  // null until partners are first judged
   v1::Scorecard scorecard{};
 
   // Since the process started. Changes and rejections count once they are committed.
-  std::uint64_t events = 0, rejections = 0, commits = 0, recoveries = 0, failed_solves = 0;
+  std::uint64_t events = 0, rejections = 0, commits = 0, recoveries = 0, fits = 0,
+                failed_solves = 0;
   std::array<std::array<std::uint64_t, v1::Change::Cause_ARRAYSIZE>, v1::Change::Kind_ARRAYSIZE>
       changes{};
   Histogram steps{};
+  Duration longest_turn{};  // of work, while live
 };
 
-// Follows input from its reading to the commit of its last verdict. While verdicts queue up it errs
-// on the stale side.
+// Follows input from its reading to the commit of its last verdict.
 class Staleness {
  public:
   void Read(Time clock) { unjudged_ = unjudged_.value_or(clock); }
-  // After a round of judging. Whatever is dirty now will have been judged in `rounds_left` more.
-  void Judged(std::size_t rounds_left);
+  // After a batch of judging, with where the engine's queues stand.
+  void Judged(const QueuePlaces& queued, const QueuePlaces& judged);
   void Committed() { uncommitted_.reset(); }
 
   std::optional<Time> since() const;
 
  private:
   std::optional<Time> unjudged_, uncommitted_;
-  std::deque<std::optional<Time>> queued_;  // by round
+  std::deque<std::pair<Time, QueuePlaces>> queued_;  // when it was read, and its last places
 };
 
 }  // namespace kith

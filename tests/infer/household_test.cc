@@ -238,10 +238,10 @@ TEST(Links, KeptByDeltaEqualThoseScoredAfresh) {
   HouseholdLinks links(state);
   ProfileSet affected;
   const auto step = [&] { state.Step([&](const StepChanges& changes) { links.Notice(changes); }); };
-  std::optional<Snapshot> snapshot;
-  std::size_t compared = 0;
-  const auto check = [&] {
-    links.Refresh(std::vector(links.noticed().begin(), links.noticed().end()), affected);
+  std::optional<FitInput> input;
+  std::size_t compared = 0, fits = 0;
+  const auto check = [&](const std::vector<ProfileId>& noticed) {
+    links.Refresh(noticed, affected);
     const Scene scene = links.scene();
     const HouseholdScorer& scorer = *links.scorer();
     const Roster afresh(scene, {scorer.roster().columns().begin(), scorer.roster().columns().end()},
@@ -258,15 +258,19 @@ TEST(Links, KeptByDeltaEqualThoseScoredAfresh) {
     state.Apply(event);
     if (event.stamp.position % 500 != 0) return;
     step();
-    if (links.scorer()) check();
-    if (snapshot) {  // a fit arrives a step late, as in the service
-      links.Adopt(ComputeFit(*std::exchange(snapshot, std::nullopt)).households);
-      check();
-    } else if (event.stamp.position % 2'000 == 500) {
-      snapshot = {state.graph().lists(), links.TakeSnapshot()};
+    if (links.scorer()) check({links.noticed().begin(), links.noticed().end()});
+    // As in the service, the copy for a fit is made over several steps.
+    if (!input) {
+      links.BeginFit();
+      input.emplace(state.graph().lists(), &links.population());
+    } else if (const Stopwatch stopwatch = SteadyTime; input->Continue(Slice(stopwatch, {}))) {
+      links.Adopt((*std::exchange(input, std::nullopt)).Compute({}).households);
+      check(std::views::iota(0U, state.names().size()) | std::ranges::to<std::vector>());
+      ++fits;
     }
   });
   EXPECT_GT(compared, 500);
+  EXPECT_GT(fits, 1);
 }
 
 TEST(Even, GivesThePublishedValuesOnHome) {

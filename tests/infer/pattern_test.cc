@@ -1,13 +1,13 @@
 #include <numeric>
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include "infer/model_file.h"
 #include "infer/pattern/model.h"
 #include "infer/pattern/subgraphs.h"
 #include "infer/pattern/tied_friends.h"
 #include "infer/pattern/trend.h"
+#include "state/vector_targets.h"
 #include "study/dice.h"
 #include "tests/support/model.h"
 

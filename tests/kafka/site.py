@@ -42,7 +42,7 @@ class Site:
     def __init__(self, broker, prefix, folder):
         self.broker, self.prefix, self.folder = broker, prefix, folder
         self.events = f"{prefix}.events"
-        self.producer = broker.producer()
+        self.producer = broker.producer(socket_timeout_ms=5000)
         self.services = []
         self.sent = []
         self.history = {}
@@ -50,15 +50,19 @@ class Site:
     def close(self):
         for service in self.services:
             service.kill()
+        for service in self.services:
+            log = service.log_path.read_text()
+            assert "Sanitizer" not in log and "bug in Kith" not in log, log
 
-    def serve(self, *options, state="state"):
+    def serve(self, *options, state="state", librdkafka=None):
         state = self.folder / f"{self.prefix}-{state}"
         options = ["--output-format", "json", *self.broker.kith_options, *options]
         if "--margin" not in options:
             options += ["--margin", 0]
         if not {"--hold", "--config"} & set(options):
             options += ["--hold", "0s"]  # most tests send no profiles, which new ids would wait for
-        self.services.append(Service(self.broker.kith_address, self.prefix, state, *options))
+        address = self.broker.kith_address
+        self.services.append(Service(address, self.prefix, state, *options, librdkafka=librdkafka))
         return self.services[-1]
 
     def shards(self, count, *options):

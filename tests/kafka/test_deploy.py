@@ -140,7 +140,9 @@ def test_an_api_server_accepts_the_chart_at_the_restricted_level(kubectl):
             {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
         )
 
-    kubectl(*apply, stdin=pod("replica", replica) + pod("backup", backup))
+    binder = only(objects, "Job")["spec"]["template"]["spec"]
+    assert binder["volumes"] == backup["volumes"][1:] and binder["affinity"] == backup["affinity"]
+    kubectl(*apply, stdin=pod("replica", replica) + pod("backup", backup) + pod("binder", binder))
     del replica["securityContext"]
     assert "violates PodSecurity" in kubectl(*apply, stdin=pod("loose", replica), status=1).stderr
 
@@ -206,8 +208,9 @@ def test_two_replicas_run_on_the_charts_own_command_and_back_up(site, tmp_path, 
         api = Http(f"http://127.0.0.1:{container['ports'][0]['containerPort']}")
         api.text(container["livenessProbe"]["httpGet"]["path"])
         wait_until(
-            lambda api=api, probe=container["readinessProbe"]: api.status(probe["httpGet"]["path"])
-            == 200
+            lambda api=api, probe=container["readinessProbe"]: (
+                api.status(probe["httpGet"]["path"]) == 200
+            )
         )
         api.text("/v1/status", 401)
         apis.append(Http(api.url, process["env"]["KITH_HTTP_TOKEN"]))

@@ -4,29 +4,18 @@ import base64
 import json
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
-from tests.kafka.conftest import QUICK
 from tests.kafka.site import SUBJECTS, star
-from tools.distant import DistantCluster, as_options, documented_acls
+from tools.distant import as_options, documented_acls
 from tools.rig import Service, kith, wait_until
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    # The brokers' own defaults for sessions, since three of them share the cores.
-    started = DistantCluster(tmp_path_factory.mktemp("cluster"), *QUICK[:2])
-    yield started
-    started.kill()
-
-
 @pytest.fixture
-def site(new_site, cluster):
-    cluster.relay.round_trip = 0
-    site = new_site(cluster)
-    cluster.allow(documented_acls(site.prefix))
-    return site
+def site(distant_site):
+    return distant_site
 
 
 def test_every_command_works_with_the_documented_acls_alone(site, cluster):
@@ -77,9 +66,12 @@ def test_a_token_comes_from_a_file(site, cluster):
     assert site.table("patterns")["h"]["pattern"] == "star"
 
 
-def test_far_away_and_under_load_it_gets_ready_and_rides_out_pauses(site, cluster, run):
+def test_far_away_and_under_load_it_gets_ready_and_rides_out_pauses(site, cluster, run, librdkafka):
     later = site.town(days=6000)
-    service = site.serve().ready().stop()
+    service = site.serve(librdkafka=librdkafka).ready()
+    loaded = Path(f"/proc/{service.process.pid}/maps").read_text()
+    assert (".cache/librdkafka" in loaded) == bool(librdkafka)
+    service.stop()
     site.end_history()
     cluster.relay.round_trip = 0.1
     with site.load(later):
@@ -97,12 +89,13 @@ def test_far_away_and_under_load_it_gets_ready_and_rides_out_pauses(site, cluste
     site.check_promise()
 
 
-def test_a_broker_that_dies_while_nothing_commits_causes_no_recovery(site, cluster):
-    site.send(star("h", 2))
-    service = site.serve("--only", "patterns").ready()
-    time.sleep(2)
-    cluster.brokers[2].kill()
-    time.sleep(12)  # until its partitions have new leaders
-    site.send(star("h", 3))
-    wait_until(lambda: site.changes_of("h"))
+def test_elections_while_nothing_commits_cause_no_recovery(site, cluster, librdkafka):
+    site.send(star("h", 2) + star("k", 2))
+    service = site.serve("--only", "patterns", librdkafka=librdkafka).ready()
+    for hub, fault in (("h", cluster.hung), ("k", cluster.killed)):
+        time.sleep(2)
+        with fault(cluster.brokers[2]):
+            time.sleep(12)  # until its partitions have new leaders
+            site.send(star(hub, 3))
+            wait_until(lambda hub=hub: site.changes_of(hub))
     assert "recovering" not in service.log()

@@ -64,6 +64,8 @@ def test_the_description_is_valid():
     validate(SPEC)
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_profiles_pairs_and_households(site):
     site.send(neighbourhood())
     api = site.serve(*HTTP).ready().http()
@@ -115,6 +117,8 @@ def test_profiles_pairs_and_households(site):
     assert "no such profile" in kith("explain", "x", "--http", api.url, status=1).stderr
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_changes_are_streamed_paged_and_kept_through_a_restart(site):
     site.send(star("first", 1))
     service = site.serve(*HTTP, "--only", "patterns").ready()
@@ -146,6 +150,36 @@ def test_changes_are_streamed_paged_and_kept_through_a_restart(site):
     assert [json.loads(next(resumed)["data"]) for _ in range(2)] == [paged[1], paged[0]]
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
+def test_a_resumed_stream_skips_nothing_that_commits_late(site):
+    site.send(star("h", 1))
+    api = site.serve(*HTTP).ready().http()
+
+    def commit(ids, partition, age):
+        """As another shard would, whose transaction began `age` seconds ago."""
+        for id in ids:
+            change = json.dumps({"id": "h", "kind": "pattern_changed", "after": id})
+            stamp = int((time.time() - age) * 1000)
+            site.producer.produce(f"{site.prefix}.changes", change, "h", partition, timestamp=stamp)
+        site.producer.flush()
+
+    first = events_of(api.open("/v1/changes/stream"))
+    commit(["seen"], 0, 0)
+    place = next(first)["id"]
+    missed = [f"missed{number}" for number in range(2500)]  # more than a burst of news may be
+    commit(missed, 1, 20)
+    wait_until(lambda: len(api.json("/v1/changes?limit=1000")["changes"]) == 1000)
+    time.sleep(1)
+
+    resumed = events_of(api.open("/v1/changes/stream", Last_Event_ID=place))
+    commit(["last"], 0, 40)
+    assert [json.loads(next(resumed)["data"])["after"] for _ in range(2501)] == [*missed, "last"]
+    api.text("/v1/changes/stream", 400, Last_Event_ID="p1.x")
+
+
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_the_withheld_are_nowhere_but_in_an_export(site):
     site.send(neighbourhood())
     service = site.serve(*HTTP).ready()
@@ -215,6 +249,7 @@ def test_any_shard_answers_or_names_the_one_that_does(site):
     wait_until(lambda: apis[0].json("/v1/changes?limit=2") == apis[1].json("/v1/changes?limit=2"))
 
 
+@pytest.mark.sanitized
 def test_who_may_ask(site, monkeypatch):
     site.send(star("hub", 3))
     assert "KITH_HTTP_TOKEN" in site.serve("--http", "0.0.0.0:0").fails(2)
@@ -242,6 +277,8 @@ def test_who_may_ask(site, monkeypatch):
     assert "sesame" not in service.log()
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_logs_and_metrics_tell_of_a_town_and_of_nobody_in_it(site):
     later = site.town(days=200)
     service = site.serve(*HTTP, "--log-format", "json").ready()
@@ -300,6 +337,7 @@ def test_a_whole_demo_logs_and_counts_nobody(tmp_path):
     assert len(words) > 1000 and not [word for word in words if word in said]
 
 
+@pytest.mark.sanitized
 def test_bodies_are_refused_unread_and_slow_clients_block_no_probe(site):
     api = site.serve(*HTTP).http()
 

@@ -6,6 +6,8 @@ import re
 import shutil
 import time
 
+import pytest
+
 from tools.rig import kith, wait_until
 
 HTTP = ["--http", "127.0.0.1:0"]
@@ -54,6 +56,7 @@ def read_couples(path):
     return couples
 
 
+@pytest.mark.threaded
 def test_shards_share_one_model_and_score_it(site, tmp_path):
     site.town(people=1000, days=0)
     options = ["--only", "partners", "--partnered-share", 0.85, *HTTP]

@@ -58,6 +58,7 @@ def test_untimed_rows_come_first_on_kafka_too(site):
     assert set(site.table("ties")) == {'["u","w"]', '["w","u"]'}
 
 
+@pytest.mark.sanitized
 def test_each_bad_record_is_rejected_once(site):
     site.send(star("h", 2), partition=0)
     future = '{"time":"2199-01-01T00:00:00Z","friendship_removed":{"a":"h","b":"h-0"}}'
@@ -86,6 +87,8 @@ def test_any_number_of_shards_publishes_the_same_verdicts(new_site, broker, run)
         site.close()
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_the_number_of_shards_can_change_under_load(site, run):
     later = site.town()
     old = [shard.ready() for shard in site.shards(2, "--hold", "0s")]
@@ -105,6 +108,7 @@ def test_the_number_of_shards_can_change_under_load(site, run):
     site.check_promise()
 
 
+@pytest.mark.sanitized
 def test_any_shards_backup_starts_a_replica_after_the_feed_has_expired(site, run):
     later = site.town(days=200)
     shards = [shard.ready() for shard in site.shards(2, "--hold", "0s")]
@@ -134,6 +138,8 @@ def test_a_first_start_on_an_expired_feed_must_be_accepted(site):
     assert "new" in site.table("patterns") and "old" not in site.table("patterns")
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_erasure_reaches_the_disk_and_outlasts_replays_and_restores(site):
     def holders(folder):
         return subprocess.run(["grep", "-rl", "secret", folder], capture_output=True).stdout
@@ -166,6 +172,13 @@ def test_erasure_reaches_the_disk_and_outlasts_replays_and_restores(site):
     forgotten(service.start().ready())
     assert not any(r["value"]["kind"] == "closest_changed" for r in site.tail("changes"))
     assert "secret" not in service.log_path.read_text()
+
+
+def test_send_takes_a_record_just_under_the_limit(site):
+    attributes = {f"a{number}": "x" * 64_000 for number in range(16)}
+    line = json.dumps({"profile_created": {"id": "large", "attributes": attributes}})
+    kith("send", "-", "--brokers", site.broker.address, "--topic", site.events, input=line)
+    assert site.tail("events")[0]["value"]["profile_created"]["attributes"] == attributes
 
 
 def test_new_options_make_changes_of_the_model(site):
@@ -203,12 +216,13 @@ def test_a_second_process_on_the_folder_harms_nothing(site):
 def test_a_full_disk_stops_it_and_loses_nothing(site, run):
     small = site.folder / f"{site.prefix}-state"
     small.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=256k", "kith", small]).returncode:
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512k", "kith", small]).returncode:
         pytest.skip("needs the right to mount a tmpfs")
     try:
         site.town(people=2000, days=0)
         service = site.serve()
         assert "is full" in service.fails()
+        assert "is full" in service.start().fails()
         subprocess.run(["mount", "-o", "remount,size=200m", small], check=True)
         service.start().ready().stop().start().ready()
         site.check_against(run(site.sent_file(), "--margin", 0), SUBJECTS)
@@ -217,6 +231,8 @@ def test_a_full_disk_stops_it_and_loses_nothing(site, run):
         subprocess.run(["umount", small], check=True)
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_a_new_model_is_loaded_without_a_restart_and_a_bad_one_is_not(site, run):
     site.town(people=600, days=0)
     town, model = site.folder / "town", site.folder / "model"

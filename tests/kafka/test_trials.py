@@ -201,6 +201,8 @@ def test_a_recreated_input_stops_it(site, while_it):
     assert len(site.table("patterns")) == 31
 
 
+@pytest.mark.sanitized
+@pytest.mark.threaded
 def test_added_partitions_are_read_from_their_start(site, run):
     site.create(site.events, 2)
     later = site.town()
@@ -218,6 +220,7 @@ def test_added_partitions_are_read_from_their_start(site, run):
     site.check_promise()
 
 
+@pytest.mark.sanitized
 def test_each_mistake_gets_one_plain_message(site):
     def only_line(service, status=1):
         assert service.fails(status) == service.log().strip()
@@ -237,6 +240,7 @@ def test_each_mistake_gets_one_plain_message(site):
     assert "no Kafka broker answers" in only_line(closed)
 
 
+@pytest.mark.sanitized
 def test_tls_and_sasl(new_site, strict_broker):
     site = new_site(strict_broker)
     address = strict_broker.secure_address

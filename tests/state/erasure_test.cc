@@ -131,6 +131,12 @@ class Stored {
     ASSERT_EQ(store_.emplace(disk, state_->mutable_facts()).Load().status(), absl::OkStatus());
   }
   void Purge() { ASSERT_EQ(store_->Purge({}), absl::OkStatus()); }
+  // As little of a purge as it will do at a time.
+  void PurgeALittle() {
+    const Stopwatch stopwatch = SteadyTime;
+    ASSERT_EQ(store_->ContinuePurge([] { return v1::StoreHeader(); }, Slice(stopwatch, {})),
+              absl::OkStatus());
+  }
   bool purge_due() const { return store_->purge_due(); }
   State& operator*() { return *state_; }
   State* operator->() { return &*state_; }
@@ -153,6 +159,7 @@ TEST(Erasure, TheFactsFollowFromTheSetOfEvents) {
       state->Apply(event);
       if (dice.Chance(0.2)) Step(*state);
       if (dice.Chance(0.05)) state.Purge();
+      if (seed % 2 == 1) state.PurgeALittle();
       if (dice.Chance(0.05)) state.Restart();
     }
     Step(*state);

@@ -262,6 +262,21 @@ TEST_F(RocksDisk, BacksUpWhileOpenAndRestores) {
   EXPECT_FALSE(fs::exists(At("other")));
 }
 
+TEST_F(RocksDisk, OpensAfterAPowerCutHasLeftZerosInTheLastWrite) {
+  Fill(*OpenDisk(At("state")).value(), false);
+  for (const auto& file : fs::directory_iterator(At("state"))) {
+    if (file.path().extension() != ".log") continue;
+    const std::uintmax_t size = file.file_size();
+    fs::resize_file(file, size - 10);
+    fs::resize_file(file, size + 4096);
+  }
+  const auto disk = OpenDisk(At("state"));
+  ASSERT_EQ(disk.status(), absl::OkStatus());
+  Facts facts(false, kToday);
+  ASSERT_EQ(FactStore(**disk, facts).Load().status(), absl::OkStatus());
+  EXPECT_NE(facts.names().Find("secret-id"), kNobody) << "it should be as the write before left it";
+}
+
 TEST_F(RocksDisk, NamesADamagedLogOrTable) {
   for (const bool purge : {false, true}) {
     fs::remove_all(At("state"));

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include "infer/partner/measures.h"
+#include "state/vector_targets.h"
 #include "study/dice.h"
 #include "tests/support/model.h"
 

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "stream/service/replica.h"
+#include "tests/support/fake_executor.h"
 #include "tests/support/fake_kafka.h"
 #include "tests/support/memory_disk.h"
 
@@ -242,6 +243,7 @@ class History {
     options_.engine.shard.count = dice_.Between(1, 2);
     options_.input.hold = kHold;
     options_.purge_interval = 2s;
+    options_.stopwatch = FakeStopwatch(dice_, dice_.Pick(std::array{0, 6000}));
     if (source_ != Source::kOwnEvents) {
       EXPECT_TRUE(options_.input.mappings
                       .Add("users:id=id,age=age,consent=ok,household=home\nfriends:a=a,b=b")
@@ -292,13 +294,13 @@ class History {
 
   absl::Status Tick() {
     database_.Deliver(clock_ += dice_.Between(1, 400) * 1ms);
-    for (std::uint32_t index = 0; Process & process : processes_) {
+    for (std::uint32_t index = 0; Process& process : processes_) {
       options_.engine.shard.index = index++;
       if (!process.replica) {
         process.broker =
             std::make_unique<Connection>(kafka_.Connect(index - 1), database_.logs, dice_);
-        process.replica = std::make_unique<Replica>(
-            options_, *process.broker, *process.disk, [](const auto& job) { job(); }, clock_);
+        process.replica =
+            std::make_unique<Replica>(options_, *process.broker, *process.disk, executor_, clock_);
         KITH_RETURN_IF_ERROR(process.replica->Load());
       }
       const absl::Status status = process.replica->Turn(clock_).status();
@@ -306,6 +308,7 @@ class History {
       if (!status.ok() && !absl::IsCancelled(status)) return status;
       if (!status.ok()) Kill(process, false);
       kafka_.FinishATransaction();
+      executor_.RunSome(dice_);
     }
     for (; seen_ < kafka_.committed.size(); ++seen_)
       KITH_RETURN_IF_ERROR(See(kafka_.committed[seen_]));
@@ -407,6 +410,7 @@ class History {
   Database database_;
   ReplicaOptions options_;
   Time clock_ = Time(1'800'000'000s);
+  FakeExecutor executor_;
   std::vector<Process> processes_;
   std::map<std::pair<Topic, std::string>, Record> live_;
   std::size_t seen_ = 0;

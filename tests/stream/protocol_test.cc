@@ -11,6 +11,8 @@
 #include "stream/files/replay.h"
 #include "stream/service/replica.h"
 #include "study/town.h"
+#include "tests/support/driver.h"
+#include "tests/support/fake_executor.h"
 #include "tests/support/memory_disk.h"
 #include "tests/support/models.h"
 #include "tests/support/witness.h"
@@ -36,7 +38,8 @@ class History {
     if (dice_.Chance(0.6)) options_.engine.models.partners = ModelThatTrustsShares();
     options_.engine.shard.count = dice_.Between(1, 3);
     options_.purge_interval = 3s;
-    options_.profiles_per_commit = dice_.Pick(std::array{2, 5, 1000});
+    options_.stopwatch = FakeStopwatch(dice_, dice_.Pick(std::array{0, 3000, 8000}));
+    options_.records_per_commit = dice_.Pick(std::array{2, 5, 1000});
   }
 
   absl::Status Run() {
@@ -45,6 +48,7 @@ class History {
     for (int tick = 0; tick < 300; ++tick) {
       if (dice_.Chance(0.25)) SendEvent();
       if (dice_.Chance(0.04)) Meddle();
+      if (dice_.Chance(0.001)) KITH_RETURN_IF_ERROR(ExpireInput());
       KITH_RETURN_IF_ERROR(Tick());
     }
     KITH_RETURN_IF_ERROR(Settle());
@@ -55,7 +59,7 @@ class History {
   // A town's people declare their partners, so that shard 0 learns one model after another.
   absl::Status Learn() {
     options_.engine = {.households = false, .patterns = false, .spectrum = false, .shard = {0, 2}};
-    options_.profiles_per_commit = 100;
+    options_.records_per_commit = 100;
     kafka_.fault_rate = 0.01;
     std::deque<std::string> declarations;
     SimulateTown({.people = 250, .days = 0, .declaring = 0.8}, [&](const Event& event) {
@@ -91,6 +95,17 @@ class History {
     kafka_.fault_rate = 0;
     processes_.remove_if([&](const Process& process) { return process.stray; });
     return ComeToRest();
+  }
+
+  // As an operator may: with a backup of all that has expired, for replicas that then ask for one.
+  absl::Status ExpireInput() {
+    const double fault_rate = kafka_.fault_rate;
+    KITH_RETURN_IF_ERROR(Settle());
+    last_backup_ = *processes_.front().disk;
+    for (int partition = 0; const auto& log : kafka_.input)
+      kafka_.expired[partition++] = std::ssize(log);
+    kafka_.fault_rate = fault_rate;
+    return absl::OkStatus();
   }
 
   // With nothing new to say, even replicas that have lost their disks must say nothing.
@@ -160,6 +175,8 @@ class History {
     const std::uint32_t partition = dice_.Below(kafka_.input.size());
     if (body == "'bad':1") bad_.emplace(partition, kafka_.input[partition].size());
     kafka_.input[partition].push_back(json);
+    if (dice_.Chance(0.2))
+      kafka_.input[partition].resize(kafka_.input[partition].size() + dice_.Between(1, 3));
   }
 
   // What operators, schedulers and hardware do.
@@ -203,9 +220,8 @@ class History {
       Process& process = processes_.emplace_back(
           Process{index, false, disks_[index], kafka_.Connect(index), nullptr});
       options_.engine.shard.index = index;
-      const auto later = [this](std::function<void()> job) { jobs_.push_back(std::move(job)); };
       process.replica =
-          std::make_unique<Replica>(options_, *process.broker, *process.disk, later, clock_);
+          std::make_unique<Replica>(options_, *process.broker, *process.disk, executor_, clock_);
       KITH_RETURN_IF_ERROR(process.replica->Load());
     }
     return absl::OkStatus();
@@ -218,26 +234,35 @@ class History {
       const auto current = process++;
       const absl::Status status =
           dice_.Chance(0.8) ? current->replica->Turn(clock_).status() : absl::OkStatus();
-      if (!status.ok() && !absl::IsCancelled(status) && status.message() != "fenced") return status;
+      if (MessageOf(status).contains("now starts at offset")) {
+        *current->disk = last_backup_.value();
+      } else if (!status.ok() && !absl::IsCancelled(status) &&
+                 !MessageOf(status).starts_with("fenced")) {
+        return status;
+      }
       if (!status.ok()) Kill(current);
       if (dice_.Chance(0.7)) kafka_.FinishATransaction();
     }
-    for (; !jobs_.empty() && dice_.Chance(0.5); jobs_.pop_front()) jobs_.front()();
+    executor_.RunSome(dice_);
     for (; seen_ < kafka_.committed.size(); ++seen_) {
       KITH_RETURN_IF_ERROR(witness_.See(kafka_.committed[seen_]));
     }
     return absl::OkStatus();
   }
 
-  // Until all are ready, and have been silent for longer than any hold, purge or refit waits.
+  // Until all are ready and have begun their last fit, and have been silent for longer than any
+  // hold, purge or refit waits.
   absl::Status ComeToRest() {
     Time last_heard = clock_;
     for (int tick = 0; tick < 5'000; ++tick) {
       const std::size_t seen = seen_;
       KITH_RETURN_IF_ERROR(Tick());
-      const bool ready = std::ranges::all_of(
-          processes_, [](const Process& process) { return process.replica->ready(); });
-      if (!ready || seen != seen_ || !jobs_.empty()) last_heard = clock_;
+      const bool ready = std::ranges::all_of(processes_, [](const Process& process) {
+        const Engine& engine = process.replica->engine();
+        return process.replica->ready() &&
+               (!process.replica->live() || !engine.WantsFits() || engine.drift() == 0);
+      });
+      if (!ready || seen != seen_ || !executor_.idle()) last_heard = clock_;
       if (clock_ - last_heard > 15s) return absl::OkStatus();
     }
     return Failure("the replicas never come to rest");
@@ -257,17 +282,57 @@ class History {
         if (process.disk->Holds(id)) return Failure("a disk holds the erased {}", id);
       }
     }
-    return options_.engine.margin > 0 || Summary(witness_.live) == Summary(InOneBatch())
-               ? absl::OkStatus()
-               : Failure("the verdicts differ from those of one batch");
+    if (witness_.waits.size() >
+        static_cast<std::size_t>(std::ranges::count_if(
+            witness_.waits, [](const std::string& key) { return key.contains("patterns"); }))) {
+      return Failure("a hold has not ended");
+    }
+    Engine engine(WholeGraph(), clock_);
+    const Live batch = Summary(InOneBatch(engine));
+    const Live live = Summary(witness_.live);
+    if (live == batch) return absl::OkStatus();
+    if (options_.engine.margin == 0) return Failure("the verdicts differ from those of one batch");
+    if (!std::ranges::equal(live | std::views::keys, batch | std::views::keys)) {
+      return Failure("the keys differ from those of one batch");
+    }
+    for (const auto& [place, subject] : live) {
+      if (subject == batch.at(place) || IsWithinMargin(engine, place, subject)) continue;
+      return Failure("{} of {} is past the margin", NameOf(place.first), place.second);
+    }
+    return absl::OkStatus();
+  }
+
+  // Of a published verdict that is not the one of `engine`, which has no past.
+  bool IsWithinMargin(const Engine& engine, const std::pair<Topic, std::string>& place,
+                      const std::string& subject) const {
+    const Names& names = engine.state().names();
+    const ProfileId id = names.Find(place.second);
+    const double margin = options_.engine.margin;
+    if (place.first == Topic::kPatterns) {
+      Pattern pattern{};
+      return v1::PatternVerdict::Pattern_Parse(subject, &pattern) &&
+             StillFits(pattern, CircleShape::Of(engine.state().graph().circle(id)), margin) &&
+             !witness_.waits.empty();
+    }
+    if (place.first == Topic::kPartners) {
+      // The margin can keep one of the best two, or keep a new partner just below the bar.
+      const Ranking& ranking = engine.partners()->rankings()[id];
+      if (!subject.empty()) return ranking.Find(names.Find(subject)) != nullptr;
+      return (*engine.partners())[id]->probability.value_or(1) < 0.9 + 0.1 * margin;
+    }
+    // A regrouping is held back by its mean over many pairs, which no one profile shows.
+    return place.first == Topic::kHouseholds;
+  }
+
+  EngineOptions WholeGraph() const {
+    EngineOptions options = options_.engine;
+    options.shard = {};
+    return options;
   }
 
   using Live = std::map<std::pair<Topic, std::string>, std::string>;
 
-  Live InOneBatch() const {
-    EngineOptions options = options_.engine;
-    options.shard = {};
-    Engine engine(options, clock_);
+  Live InOneBatch(Engine& engine) const {
     EventDecoder decoder;
     for (const auto& log : kafka_.input) {
       for (const std::string& json : log) {
@@ -276,7 +341,7 @@ class History {
     }
     engine.Step(clock_);
     engine.Resume({}, clock_);
-    engine.Adopt(ComputeFit(engine.TakeSnapshot()).households);
+    Refit(engine);
     Live live;
     for (const Output& output : engine.Publish({.announce = false})) {
       live[{output.topic, output.key}] = output.value->SerializeAsString();
@@ -302,8 +367,9 @@ class History {
   Time clock_ = Time(1'800'000'000s);
   std::map<std::uint32_t, std::shared_ptr<MemoryDisk>> disks_;
   std::vector<MemoryDisk> backups_;
+  std::optional<MemoryDisk> last_backup_;
+  FakeExecutor executor_;
   std::list<Process> processes_;
-  std::deque<std::function<void()>> jobs_;
   Witness witness_;
   std::size_t seen_ = 0;
   int events_ = 0;
@@ -315,7 +381,8 @@ TEST(Protocol, KeepsThePromiseThroughAnyCrash) {
   SetLogStyle(LogStyle::kSilent);
   const char* const one = std::getenv("KITH_SEED");
   const std::uint64_t first = one ? std::strtoull(one, nullptr, 10) : 0;
-  const int count = one ? 1 : kHistories;
+  const char* const many = std::getenv("KITH_HISTORIES");
+  const std::uint64_t count = one ? 1 : many ? std::strtoull(many, nullptr, 10) : kHistories;
   std::map<int, int> histories_by_kind;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     History history(seed, Flaw::kNone);
@@ -323,7 +390,7 @@ TEST(Protocol, KeepsThePromiseThroughAnyCrash) {
     for (const int kind : history.witness().kinds) ++histories_by_kind[kind];
   }
   for (int kind = 1; !one && kind <= v1::Change::Kind_MAX; ++kind) {
-    EXPECT_GT(histories_by_kind[kind], 10)
+    EXPECT_GE(histories_by_kind[kind], count / 200)
         << "too few histories have " << v1::Change::Kind_Name(kind);
   }
 }

@@ -289,9 +289,9 @@ TEST(Snapshots, EachChangeHasItsOwnCause) {
                   .id = id});
     engine.Step(Time());
   };
-  const auto causes = [&](bool backfill) {
+  const auto causes = [&] {
     std::vector<std::string> said;
-    for (const Output& output : engine.Publish({.verdicts = false, .backfill = backfill})) {
+    for (const Output& output : engine.Publish({.verdicts = false})) {
       const auto& change = static_cast<const v1::Change&>(*output.value);
       said.push_back(change.id() + " " + v1::Change::Cause_Name(change.cause()));
     }
@@ -302,11 +302,11 @@ TEST(Snapshots, EachChangeHasItsOwnCause) {
   declare("new", false);
   declare("both", false);
   declare("both", true);
-  EXPECT_THAT(causes(false), ElementsAre("old backfill", "new declared", "both declared"));
+  EXPECT_THAT(causes(), ElementsAre("old backfill", "new declared", "both declared"));
 
-  engine.Resume({}, Time());  // with nothing remembered, all differ
+  engine.Resume({.cause = Cause::kBackfill}, Time());  // with nothing remembered, all differ
   declare("new", false);
-  EXPECT_THAT(causes(true), ElementsAre("both backfill", "new declared", "old backfill"));
+  EXPECT_THAT(causes(), ElementsAre("both backfill", "new declared", "old backfill"));
 }
 
 TEST(Snapshots, EndOnlyWhenEveryTableHas) {

@@ -15,19 +15,21 @@ TEST(Staleness, LastsFromReadingToTheLastCommit) {
   Staleness staleness;
   staleness.Read(Time(1s));
   staleness.Read(Time(2s));
-  staleness.Judged(0);
+  staleness.Judged({1}, {1});
   EXPECT_EQ(staleness.since(), Time(1s));
   staleness.Read(Time(3s));
   staleness.Committed();
   EXPECT_EQ(staleness.since(), Time(3s));
 
+  std::uint64_t judged = 0;
   for (const Duration read : {4s, 5s, 6s}) {  // a queue that never empties
-    staleness.Judged(2);
+    ++judged;
+    staleness.Judged({9, judged + 2}, {9, judged});
     staleness.Committed();
     staleness.Read(Time(read));
   }
   EXPECT_EQ(staleness.since(), Time(4s));
-  staleness.Judged(0);
+  staleness.Judged({9, 7}, {9, 7});
   staleness.Committed();
   EXPECT_EQ(staleness.since(), std::nullopt);
 }

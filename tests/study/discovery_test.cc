@@ -162,13 +162,17 @@ TEST(Discovery, TheModelGivesEachEgoTheClusterThatWasReported) {
 
 TEST(Discovery, ARestartKeepsClustersAndLosingTheModelWithdrawsThem) {
   const auto model = Discover(StateOf(kKarate), {.live = true, .clusters = 8}).value().model;
-  const auto start = [](std::shared_ptr<const PatternModel> patterns, std::vector<Output> past) {
+  const auto start = [](std::shared_ptr<const PatternModel> patterns,
+                        const std::vector<Output>& past) {
     Engine engine(
         {.partners = false, .households = false, .models = {.patterns = std::move(patterns)}},
         Time());
     ApplyAll(engine, Friendships(kKarate));
     engine.Step(Time());
-    engine.Resume({.records = std::move(past), .other_settings = true}, Time());
+    Past before{.cause = Cause::kModel};
+    for (const auto& [topic, key, value] : past)
+      before.records.push_back({topic, key, value->SerializeAsString()});
+    engine.Resume(std::move(before), Time());
     return engine.Publish({});
   };
   EXPECT_EQ(start(model, {}).size(), 34);

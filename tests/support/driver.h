@@ -13,6 +13,11 @@ namespace kith {
 // u and v know six people who do not know each other.
 inline constexpr std::string_view kCouple = "u:v,a,b,c,d,e,f v:a,b,c,d,e,f";
 
+inline void Refit(Engine& engine) {
+  const FitOptions options = engine.BeginFit();
+  engine.Adopt(ComputeFit(engine.state().graph().lists(), engine.population(), options).households);
+}
+
 // Pipes events through an engine, and keeps what its topics would hold.
 class Driver {
  public:
@@ -25,7 +30,7 @@ class Driver {
     ApplyAll(engine_, events);
     ApplyAll(engine_, more);
     engine_.Step(clock_);
-    engine_.Adopt(ComputeFit(engine_.TakeSnapshot()).households);
+    Refit(engine_);
     Publish(false);
   }
   // These return the changes, each as "id kind before>after cause".
@@ -39,7 +44,7 @@ class Driver {
     return Send({});
   }
   std::vector<std::string> Adopt(std::shared_ptr<const PartnerModel> model) {
-    engine_.Adopt(Models{std::move(model)}, clock_);
+    engine_.Adopt(Models{std::move(model)});
     return Publish(true);
   }
 
@@ -61,6 +66,7 @@ class Driver {
     std::vector<std::string> changes;
     for (const auto& [topic, key, value] :
          engine_.Publish({.clock = clock_, .announce = announce})) {
+      if (topic == Topic::kProgress) continue;
       if (topic != Topic::kChanges) {
         live_[{topic, key}] = value ? ToJson(*value) : "";
         continue;

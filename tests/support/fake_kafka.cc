@@ -59,7 +59,8 @@ class FakeKafka::Connection final : public Broker {
     KITH_RETURN_IF_ERROR(kafka_.Fault());
     Extents extents;
     for (const auto& log : kafka_.input) {
-      extents[{"events", static_cast<int>(extents.size())}] = {0, std::ssize(log)};
+      const auto partition = static_cast<int>(extents.size());
+      extents[{"events", partition}] = {kafka_.expired[partition], std::ssize(log)};
     }
     return extents;
   }
@@ -83,8 +84,11 @@ class FakeKafka::Connection final : public Broker {
     for (std::size_t partition = 0; most > 0 && partition < next_.size(); ++partition) {
       const auto& log = kafka_.input[partition];
       std::int64_t& next = next_[partition];
+      if (next < kafka_.expired[static_cast<int>(partition)])
+        return Unavailable("offset out of range");
       for (int count = kafka_.dice_.Between(0, kafka_.most_per_poll);
            count > 0 && next < std::ssize(log); --count, ++next) {
+        if (log[next].empty()) continue;
         KITH_RETURN_IF_ERROR(visit({.partition = partition,
                                     .offset = next,
                                     .timestamp_ms = 4'000'000'000'000 + next,

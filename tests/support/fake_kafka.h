@@ -29,8 +29,10 @@ class FakeKafka {
   // Ends one of the transactions under way, if there is any: well or, by chance, badly.
   void FinishATransaction();
 
-  std::vector<std::vector<std::string>> input = {{}};  // by partition
-  std::vector<std::vector<Record>> committed;          // transactions, in order
+  // By partition. An empty record is a gap, such as a transaction's marker leaves.
+  std::vector<std::vector<std::string>> input = {{}};
+  std::map<int, std::int64_t> expired;         // by partition, the first offset that is still there
+  std::vector<std::vector<Record>> committed;  // transactions, in order
   // The chance that a call fails. Half the failures are Cancelled, which stands for a crash.
   double fault_rate = 0;
   int most_per_poll = 12;  // of each partition

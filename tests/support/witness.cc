@@ -62,6 +62,12 @@ absl::Status Witness::See(const std::vector<Record>& transaction) {
     if (record.topic == Topic::kChanges) {
       return Failure("a change of {} comes without its verdict", record.key);
     }
+    if (record.topic == Topic::kProgress) {
+      const bool known =
+          record.value ? (waits.insert(record.key), true) : waits.erase(record.key) > 0;
+      if (known) continue;
+      return Failure("a wait ends that has not begun");
+    }
     if (record.topic == Topic::kModels) {
       if (As<v1::PartnerModel>(*record.value).revision() == ++models) continue;
       return Failure("model {} has another revision", models);

@@ -23,7 +23,8 @@ class Witness {
   std::map<std::pair<Topic, std::string>, std::string> live;  // the bytes of each key
   std::multiset<std::pair<int, std::int64_t>> rejections;
   std::size_t changes = 0, models = 0;
-  std::set<int> kinds;  // of those
+  std::set<std::string> waits;  // their keys
+  std::set<int> kinds;          // of those
 
  private:
   absl::Status SeeVerdict(const Record& record, std::span<const Record> said, bool news);

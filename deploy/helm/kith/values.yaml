@@ -35,6 +35,8 @@ resources:
 storage:
   size: 10Gi
   className: ""
+  # What becomes of the claim of a shard that is scaled away. Nothing erases anyone from one that stays.
+  whenScaled: Delete
 
 backup:
   # Copies shard 0's state to a claim of its own, replacing the last copy.

@@ -65,3 +65,12 @@ strings, numbers and arrays are TOML's too. */}}
 {{ $name }}={{ ternary $value (toJson $value) (kindIs "string" $value) }}
 {{- end }}
 {{- end }}
+
+{{/* Shard 0's claim can be mounted only on its node. */}}
+{{- define "kith.besideShardZero" -}}
+affinity:
+  podAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - topologyKey: kubernetes.io/hostname
+        labelSelector: { matchLabels: { statefulset.kubernetes.io/pod-name: {{ include "kith.name" . }}-0 } }
+{{- end }}

@@ -13,6 +13,29 @@ spec:
   storageClassName: {{ quote . }}
   {{- end }}
 ---
+# A cloud disk is made only once a pod mounts its claim, and `helm install --wait` waits for that.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: {{ $name | trunc 48 }}-claim-{{ list .Values .Chart.Version | toJson | sha256sum | trunc 8 }} # a Job cannot be changed
+  {{- include "kith.metadata" . | nindent 2 }}
+spec:
+  template:
+    metadata:
+      labels: {{- include "kith.labels" . | nindent 8 }}
+    spec:
+      {{- include "kith.pod" . | nindent 6 }}
+      restartPolicy: OnFailure
+      {{- include "kith.besideShardZero" . | nindent 6 }}
+      containers:
+        - name: claim
+          {{- include "kith.container" . | nindent 10 }}
+          command: [kith, --version]
+          resources: { requests: { cpu: 10m, memory: 64Mi }, limits: { memory: 256Mi } }
+          volumeMounts: [{ name: backups, mountPath: /backups }]
+      volumes:
+        - { name: backups, persistentVolumeClaim: { claimName: {{ $name }}-backups } }
+---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -30,11 +53,7 @@ spec:
         spec:
           {{- include "kith.pod" . | nindent 10 }}
           restartPolicy: OnFailure
-          affinity: # shard 0's claim can be mounted only on its node
-            podAffinity:
-              requiredDuringSchedulingIgnoredDuringExecution:
-                - topologyKey: kubernetes.io/hostname
-                  labelSelector: { matchLabels: { statefulset.kubernetes.io/pod-name: {{ $name }}-0 } }
+          {{- include "kith.besideShardZero" . | nindent 10 }}
           containers:
             - name: backup
               {{- include "kith.container" . | nindent 14 }}

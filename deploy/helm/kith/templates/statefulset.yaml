@@ -8,6 +8,7 @@ spec:
   replicas: {{ .Values.shards }}
   serviceName: {{ $name }}-shards
   podManagementPolicy: Parallel # or each would wait out the restore of the one before
+  persistentVolumeClaimRetentionPolicy: { whenDeleted: Retain, whenScaled: {{ .Values.storage.whenScaled }} }
   selector:
     matchLabels: {{- include "kith.replicaLabels" . | nindent 6 }}
   template:
@@ -38,7 +39,7 @@ spec:
             - --config=/etc/kith/kith.toml
             - --state=/var/lib/kith/state
             - --shard=$(POD_NAME)/{{ .Values.shards }}
-            - --http=0.0.0.0:{{ .Values.http.port }}
+            - "--http=[::]:{{ .Values.http.port }}"
           env:
             - name: POD_NAME
               valueFrom: { fieldRef: { fieldPath: metadata.name } }
