@@ -89,6 +89,7 @@ class ServeCommand final : public Command {
     const std::atomic<bool>& stop = CatchStopSignals();
     SetLogStyle(log_style_);
     kafka_.stop = &stop;
+    kafka_.fails_over_quickly = true;
     std::thread(EnforceStop, std::cref(stop)).detach();
     topics_.json = options_.json;
     options_.input.hold = options_.engine.hold;

@@ -17,6 +17,13 @@ from tools.rig import Service, wait_until
 ROUND_TRIPS = [0, 0.04, 0.15]
 PEOPLE, EVENTS_PER_SECOND = 2_000, 100
 FAULT_SECONDS = 25
+# With its defaults, a producer that is writing to a broker as it hangs waits for it to the end.
+QUICK_FAILOVER = {
+    "socket.timeout.ms": 4000,
+    "socket.connection.setup.timeout.ms": 4000,
+    "topic.metadata.refresh.interval.ms": 1000,
+    "metadata.max.age.ms": 900_000,
+}
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -59,7 +66,8 @@ def plain_producer(site: Installation) -> Iterator[list[float]]:
     """Commits a record to each partition ten times a second, and notes when."""
     topic = f"{site.prefix}.plain"
     site.create(topic)
-    producer = Producer(site.cluster.kith_client | {"transactional.id": f"{site.prefix}-plain"})
+    writer = {"transactional.id": f"{site.prefix}-plain"}
+    producer = Producer(site.cluster.kith_client | QUICK_FAILOVER | writer)
     producer.init_transactions()
     commits: list[float] = []
     stop = threading.Event()

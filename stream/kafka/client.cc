@@ -19,8 +19,17 @@ constexpr std::array kReserved = {"auto.offset.reset",        "allow.auto.create
                                   "enable.partition.eof",     "group.id",
                                   "isolation.level",          "partitioner",
                                   "transactional.id"};
+// By default librdkafka waits a minute for a broker that hangs, and only then asks who leads now.
+constexpr std::array<std::pair<const char*, const char*>, 5> kQuickFailover = {{
+    {"socket.timeout.ms", "4000"},
+    {"socket.connection.setup.timeout.ms", "4000"},
+    {"topic.metadata.refresh.interval.ms", "1000"},
+    {"metadata.max.age.ms", "900000"},  // or it would follow that interval
+    {"fetch.max.bytes", "4194304"},     // so that an answer fits in the timeout
+}};
 constexpr int kFirstVersionWithScramForKafka4 = 0x020601ff;
 constexpr int kRequestMs = 5'000;
+constexpr int kOffsetsMs = 2'000;  // after which it asks again, perhaps of a new leader
 // A proxy that hangs up in the handshake looks like a refusal, but does not keep it up.
 constexpr Duration kLastingRefusal = std::chrono::seconds(3);
 // librdkafka asks for the next token once four fifths of this have passed.
@@ -91,6 +100,9 @@ absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults
   set("socket.nagle.disable", "true");
   set("reconnect.backoff.max.ms", "1000");
   set("allow.auto.create.topics", "false");
+  for (const auto& [name, value] : kQuickFailover) {
+    if (settings_.fails_over_quickly) set(name, value);
+  }
   for (const auto& [name, value] : defaults) set(name, value);  // an older library may lack one
   for (const auto& [name, value] : settings_.options) {
     if (std::ranges::any_of(kReserved, [&](const char* kept) {
@@ -195,7 +207,7 @@ absl::StatusOr<Extents> Client::AskForExtents(const std::map<std::string, std::i
       for (std::int32_t index = 0; index < count; ++index) questions[{topic, index}] = time;
     }
     const PartitionList list = ToList(questions);
-    rd_kafka_resp_err_t error = rd_kafka_offsets_for_times(handle_, list.get(), kRequestMs);
+    rd_kafka_resp_err_t error = rd_kafka_offsets_for_times(handle_, list.get(), kOffsetsMs);
     for (const auto& answer : std::span(list->elems, list->cnt)) {
       if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
         error =

@@ -188,7 +188,7 @@ class Site:
                 f"{self.prefix}.{name}",
             ]
             command += ["--isolation-level", "read_committed", "--timeout-ms", "12000"]
-            command += ["--property", "print.key=true"]
+            command += ["--formatter-property", "print.key=true"]
             with open(self.folder / f"{name}.java", "w") as out:
                 return subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL)
 
