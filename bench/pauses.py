@@ -92,7 +92,6 @@ def measure(cluster: DistantCluster, town: Town, yardstick: float) -> None:
         stop.set()
         asker.join()
         metrics = api.metrics()
-    print(service.log()) if os.environ.get("DBG") else 0
     assert metrics["kith_recoveries_total"] == 0, service.log()
     print_row(
         f"{len(town.people):,}",

@@ -91,7 +91,7 @@ void Rankings::Update(std::span<const ProfileId> egos, Moved moved) {
   if (version1_) version1_->Prepare(stale);
 
   std::vector<Ranking> ranked(stale.size());
-  ParallelFor(stale.size(), ReadsOtherCircles() ? 4 : 512, [&](std::size_t i) {
+  ParallelFor(stale.size(), ReadsOtherCircles() ? 4 : 128, [&](std::size_t i) {
     if (i + 1 < stale.size()) Prefetch(state_.graph(), stale[i + 1]);
     ranked[i] = Rank(stale[i]);
   });

@@ -8,6 +8,17 @@
 #include "base/timestamp.h"
 
 namespace kith {
+namespace {
+
+// Where time counts, a batch stays small, in case its profiles are costlier.
+constexpr std::size_t kProfilesPerBatch = 2048, kProfilesPerTimedBatch = 256;
+
+}  // namespace
+
+std::size_t Publisher::NextBatchSize() const {
+  return round_.slice.length() == Duration::max() ? kProfilesPerBatch
+                                                  : std::min(*batch_size_, kProfilesPerTimedBatch);
+}
 
 void Publisher::Remember(std::string key, const Message& value, const WaitRecords& waits) {
   ++live_keys_;
@@ -77,7 +88,7 @@ void Publisher::Publish(const Round& round, std::vector<Output>& outputs) {
   };
   const auto admit = [&] {
     if (round.sweeps)
-      dirty_.Admit(std::min(room(), *batch_size_), [&](ProfileId id) { return Handles(id); });
+      dirty_.Admit(std::min(room(), NextBatchSize()), [&](ProfileId id) { return Handles(id); });
   };
 
   for (; !orphans_.empty() && room() > 0; orphans_.pop_back()) Withdraw(orphans_.back());
@@ -98,7 +109,7 @@ void Publisher::Publish(const Round& round, std::vector<Output>& outputs) {
 
 void Publisher::JudgeBatch(absl::FunctionRef<std::size_t()> room, std::size_t& judged) {
   const Slice taken = round_.slice.Next();
-  const std::vector<ProfileId> batch = dirty_.Peek(std::min(room(), *batch_size_));
+  const std::vector<ProfileId> batch = dirty_.Peek(std::min(room(), NextBatchSize()));
   Prepare(batch);
   for (std::size_t i = 0; i < batch.size() && room() > 0; ++i, ++judged) {
     const ProfileId id = dirty_.Pop();

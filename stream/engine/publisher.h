@@ -111,6 +111,7 @@ class Publisher {
   Waits& waits() { return waits_; }
 
  private:
+  std::size_t NextBatchSize() const;
   void JudgeBatch(absl::FunctionRef<std::size_t()> room, std::size_t& judged);
   void ArmHold(ProfileId id, Time clock);
   std::string WaitKey(std::string_view name) const;

@@ -30,6 +30,8 @@ class Committer {
   absl::StatusOr<bool> Finish(Time clock);
   // How long the last one took.
   Duration took() const { return took_; }
+  // When the one under way should end, going by that.
+  Time expected_end() const { return began_ + took_; }
   // A transaction left open would hold up every reader until it timed out.
   void Stop();
 

@@ -65,6 +65,7 @@ absl::StatusOr<Duration> Replica::Turn(Time clock, bool promptly) {
   ++vitals_.recoveries;
   phase_ = Phase::kRecovering;
   recovery_.reset();
+  batch_.reset();
   return kRetryPause;
 }
 
@@ -74,13 +75,13 @@ absl::Status Replica::Stop() {
 }
 
 absl::StatusOr<Duration> Replica::Advance(Time clock, bool promptly) {
-  if (batch_) {
-    Judge(clock);
-    return 0s;
-  }
-  KITH_RETURN_IF_ERROR(store_.Turn(clock, phase_ >= Phase::kRejudging, NewSlice()));
   KITH_ASSIGN_OR_RETURN(const bool committed, committer_.Finish(clock));
   if (committed) staleness_.Committed();
+  if (batch_) {
+    Judge(clock);
+    return batch_ && batch_->complete ? kPromptWait : 0s;
+  }
+  KITH_RETURN_IF_ERROR(store_.Turn(clock, phase_ >= Phase::kRejudging, NewSlice()));
   switch (phase_) {
     case Phase::kRecovering:
       return Recover(clock);
@@ -162,7 +163,7 @@ Duration Replica::Rejudge(Time clock) {
   }
   engine_.Step(clock);  // for what a purge has changed
   fitter_.Turn(clock, last_event_, NewSlice());
-  if (!committer_.busy()) Judge(clock);
+  if (!committer_.busy() || engine_.HasNews(clock)) Judge(clock);
   return batch_ || fitter_.busy() ? 0s : kBusyWait;
 }
 
@@ -229,32 +230,41 @@ absl::Status Replica::Read(Time clock, Duration wait) {
 
 bool Replica::IsBatchDue(Time clock) const {
   // It is due too should the clock have gone back.
-  return !committer_.busy() &&
-         (clock < last_batch_ || clock - last_batch_ >= options_.commit_interval);
+  if (clock >= last_batch_ && clock - last_batch_ < options_.commit_interval) return false;
+  // Judging overlaps the transaction before, and starts as late as lets the two end together.
+  return !committer_.busy() ||
+         (engine_.HasWork(clock) && clock + batch_took_ >= committer_.expected_end());
 }
 
-// Judges for a slice, and commits if the batch is then complete.
+// Judges for a slice, and commits once the batch is complete and the broker is free.
 void Replica::Judge(Time clock) {
   if (!batch_) {
     if (engine_.HasWork(clock)) last_batch_ = clock;
     batch_.emplace(clock);
   }
-  // A sweep delays news by half of what that takes anyway, and so gets a third of the time or more.
-  const Duration age = std::chrono::abs(clock - batch_->began);
+  if (!batch_->complete) Fill(*batch_, clock);
+  if (!batch_->complete || committer_.busy()) return;
+  staleness_.Judged(engine_.queued(), engine_.judged());
+  Commit(std::exchange(batch_, std::nullopt).value().outputs, clock);
+}
+
+void Replica::Fill(Batch& batch, Time clock) {
+  // A sweep delays news by half of what that takes anyway, and so gets about half the time.
+  const Duration age = std::chrono::abs(clock - batch.began);
   const bool sweeps = age <= std::max(options_.commit_interval, committer_.took()) / 2;
   const bool news =
       committer_.progress().caught_up() && engine_.state().facts().now() > options_.changes_after;
-  batch_->outputs.append_range(engine_.Publish({.clock = clock,
-                                                .announce = news,
-                                                .limit = options_.records_per_commit,
-                                                .slice = NewSlice(),
-                                                .sweeps = sweeps}) |
-                               std::views::as_rvalue);
+  const Round round{.clock = clock,
+                    .announce = news,
+                    .limit = options_.records_per_commit,
+                    .slice = NewSlice(),
+                    .sweeps = sweeps};
+  batch.outputs.append_range(engine_.Publish(round) | std::views::as_rvalue);
   const bool more = engine_.HasNews(clock) || (sweeps && engine_.sweeping());
   idle_ &= !more;
-  if (more && age < kLongestBatch && batch_->outputs.size() < options_.records_per_commit) return;
-  staleness_.Judged(engine_.queued(), engine_.judged());
-  Commit(std::exchange(batch_, std::nullopt).value().outputs, clock);
+  batch.complete =
+      !more || age >= kLongestBatch || batch.outputs.size() >= options_.records_per_commit;
+  if (batch.complete && last_batch_ == batch.began) batch_took_ = age + round.slice.elapsed();
 }
 
 void Replica::Commit(std::vector<Output> outputs, Time clock) {

@@ -71,6 +71,7 @@ class Replica {
   struct Batch {
     Time began;
     std::vector<Output> outputs{};
+    bool complete = false;  // it waits for the transaction before
   };
 
   absl::StatusOr<Duration> Advance(Time clock, bool promptly);
@@ -84,6 +85,7 @@ class Replica {
   absl::Status Read(Time clock, Duration wait);
   bool IsBatchDue(Time clock) const;
   void Judge(Time clock);
+  void Fill(Batch& batch, Time clock);
   void Commit(std::vector<Output> outputs, Time clock);
   Slice NewSlice() const;
 
@@ -107,6 +109,7 @@ class Replica {
   std::optional<Models> next_models_;
   BatchSize records_per_step_{256, 8192, 100'000};
   Time last_event_{}, last_batch_{};
+  Duration batch_took_{};
   Duration waited_{};  // for input, in this turn
   bool idle_ = false;
   std::string last_trouble_;
