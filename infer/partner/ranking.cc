@@ -70,9 +70,16 @@ Choice Choose(const Ego& ego, const TieFeatures& features, std::span<float> scor
   std::array<Slot, 2> room;
   std::span<const Slot> top = ego.Top(scores, room);
   if (std::ranges::any_of(top, [&](Slot slot) { return prospect(slot) != Prospect::kOpen; })) {
-    std::vector<float> open(scores.begin(), scores.end());
-    for (Slot slot = 0; slot < open.size(); ++slot) {
-      if (prospect(slot) != Prospect::kOpen) open[slot] = -INFINITY;
+    // Each prospect costs a few cache misses, and the best two are nearly always among the first.
+    std::vector<float> open(scores.size(), -INFINITY);
+    const auto admit = [&](Slot slot) {
+      const bool is_open = prospect(slot) == Prospect::kOpen;
+      if (is_open) open[slot] = scores[slot];
+      return is_open;
+    };
+    std::array<Slot, 6> first;
+    if (std::ranges::count_if(ego.Top(scores, first), admit) < std::ssize(room)) {
+      for (Slot slot = 0; slot < open.size(); ++slot) admit(slot);
     }
     top = ego.Top(open, room);
     for (Slot slot = 0; !top.empty() && slot < open.size(); ++slot) {
