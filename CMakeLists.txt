@@ -26,6 +26,9 @@ if(KITH_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=${KITH_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${KITH_SANITIZE})
+  # These builds are made whole, which takes a third of the time with many files compiled as one.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 else()
   # librdkafka allocates each record on one thread for another to free, which glibc does slowly.
   find_library(ALLOCATOR mimalloc REQUIRED)
@@ -75,6 +78,8 @@ set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS KITH_
 kith_folder(state
   PUBLIC kith_base kith_proto
   PRIVATE hwy::hwy RocksDB::rocksdb-shared PkgConfig::libsodium)
+# Highway has each of these include itself.
+set_source_files_properties(state/dispersion.cc state/local_graph.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 kith_folder(infer
   PUBLIC kith_state
   PRIVATE Eigen3::Eigen simdjson::simdjson Spectra::Spectra PkgConfig::xgboost)
@@ -94,6 +99,7 @@ include(cmake/package.cmake)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
 add_executable(kith_tests ${test_sources})
 target_link_libraries(kith_tests PRIVATE kith_study hwy::hwy GTest::gmock GTest::gtest_main)
+set_target_properties(kith_tests PROPERTIES UNITY_BUILD OFF)
 target_precompile_headers(kith_tests PRIVATE <gmock/gmock.h>)
 target_compile_options(kith_tests PRIVATE -O1)  # they take longer to compile than to run
 

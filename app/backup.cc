@@ -16,8 +16,8 @@ class BackupCommand final : public Command {
   std::string state_, out_;
 };
 
-const Listed<BackupCommand> kListed(50, "backup",
-                                    "Copy a state folder into one file, even while it is in use");
+const Listed<BackupCommand> kBackupListed(
+    50, "backup", "Copy a state folder into one file, even while it is in use");
 
 }  // namespace
 }  // namespace kith

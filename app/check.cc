@@ -73,7 +73,7 @@ class CheckCommand final : public Command {
   std::size_t most_ = 10'000;
 };
 
-const Listed<CheckCommand> kListed(
+const Listed<CheckCommand> kCheckListed(
     5, "check", "Show what Kith makes of files or topics, and what it would reject");
 
 }  // namespace

@@ -95,7 +95,8 @@ class CompletionCommand final : public Command {
   std::string (*script_)() = ForBash;
 };
 
-const Listed<CompletionCommand> kListed(200, "completion", "Print a shell's completion script");
+const Listed<CompletionCommand> kCompletionListed(200, "completion",
+                                                  "Print a shell's completion script");
 
 }  // namespace
 }  // namespace kith

@@ -150,7 +150,7 @@ class DemoCommand final : public Command {
   HttpOptions http_;
 };
 
-const Listed<DemoCommand> kListed(100, "demo", "Watch Kith follow a simulated town");
+const Listed<DemoCommand> kDemoListed(100, "demo", "Watch Kith follow a simulated town");
 
 }  // namespace
 }  // namespace kith

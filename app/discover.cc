@@ -77,8 +77,8 @@ class DiscoverCommand final : public Command {
   DiscoveryOptions options_;
 };
 
-const Listed<DiscoverCommand> kListed(85, "discover",
-                                      "Find the kinds of neighbourhood in a graph, and draw them");
+const Listed<DiscoverCommand> kDiscoverListed(
+    85, "discover", "Find the kinds of neighbourhood in a graph, and draw them");
 
 }  // namespace
 }  // namespace kith

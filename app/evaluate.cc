@@ -88,7 +88,7 @@ class EvaluateCommand final : public Command {
   HouseholdOptions households_;
 };
 
-const Listed<EvaluateCommand> kListed(
+const Listed<EvaluateCommand> kEvaluateListed(
     80, "evaluate", "Measure how well partners and households are found, beside simple baselines");
 
 }  // namespace

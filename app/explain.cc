@@ -85,7 +85,8 @@ class ExplainCommand final : public Command {
   std::optional<Replay> replay_;
 };
 
-const Listed<ExplainCommand> kListed(22, "explain", "Say what Kith makes of one profile, and why");
+const Listed<ExplainCommand> kExplainListed(22, "explain",
+                                            "Say what Kith makes of one profile, and why");
 
 }  // namespace
 }  // namespace kith

@@ -153,7 +153,7 @@ class ExportCommand final : public Command {
   std::optional<Facts> facts_;
 };
 
-const Listed<ExportCommand> kListed(
+const Listed<ExportCommand> kExportListed(
     24, "export", "Print all that is held about one profile, for an access request");
 
 }  // namespace

@@ -44,7 +44,7 @@ class GraphmlCommand final : public Command {
   std::optional<Replay> replay_;
 };
 
-const Listed<GraphmlCommand> kListed(
+const Listed<GraphmlCommand> kGraphmlListed(
     15, "graphml", "Write the graph or one ego, with counts and verdicts, for Gephi or NetworkX");
 
 }  // namespace

@@ -95,7 +95,7 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag) {
 }
 
 // Throws what CLI11 does.
-absl::Status Parse(CLI::App& app, const Flags& flags, int argc, char** argv) {
+absl::Status ParseCommandLine(CLI::App& app, const Flags& flags, int argc, char** argv) {
   std::vector<CLI::Option*> options;
   for (const Flag& flag : flags.all()) options.push_back(AddOption(app, flag));
   const char* const config = std::getenv("KITH_CONFIG");
@@ -131,7 +131,7 @@ int Execute(const Listing& listing, Command& command, int argc, char** argv) {
   CLI::App app(std::string(listing.summary), fmt::format("kith {}", listing.name));
   absl::Status status;
   try {
-    status = Parse(app, flags, argc, argv);
+    status = ParseCommandLine(app, flags, argc, argv);
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return kDone;

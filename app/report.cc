@@ -120,8 +120,8 @@ class ReportCommand final : public Command {
   std::optional<Replay> replay_;
 };
 
-const Listed<ReportCommand> kListed(85, "report",
-                                    "Describe a whole network, as a page of plots and as numbers");
+const Listed<ReportCommand> kReportListed(
+    85, "report", "Describe a whole network, as a page of plots and as numbers");
 
 }  // namespace
 }  // namespace kith

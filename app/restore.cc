@@ -26,7 +26,8 @@ class RestoreCommand final : public Command {
   bool if_empty_ = false;
 };
 
-const Listed<RestoreCommand> kListed(60, "restore", "Fill an empty state folder from a backup");
+const Listed<RestoreCommand> kRestoreListed(60, "restore",
+                                            "Fill an empty state folder from a backup");
 
 }  // namespace
 }  // namespace kith

@@ -129,8 +129,8 @@ class RunCommand final : public Command {
   std::optional<PatternHistory> history_;
 };
 
-const Listed<RunCommand> kListed(10, "run",
-                                 "Compute ties, partners, households and patterns from files");
+const Listed<RunCommand> kRunListed(10, "run",
+                                    "Compute ties, partners, households and patterns from files");
 
 }  // namespace
 }  // namespace kith

@@ -56,8 +56,8 @@ class SampleCommand final : public Command {
   Channel channel_;
 };
 
-const Listed<SampleCommand> kListed(95, "sample",
-                                    "Thin a graph, as one channel of communication would see it");
+const Listed<SampleCommand> kSampleListed(
+    95, "sample", "Thin a graph, as one channel of communication would see it");
 
 }  // namespace
 }  // namespace kith

@@ -25,7 +25,7 @@ class SendCommand final : public Command {
   std::string topic_ = "kith.events";
 };
 
-const Listed<SendCommand> kListed(30, "send", "Turn files into events on a Kafka topic");
+const Listed<SendCommand> kSendListed(30, "send", "Turn files into events on a Kafka topic");
 
 }  // namespace
 }  // namespace kith

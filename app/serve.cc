@@ -180,7 +180,7 @@ class ServeCommand final : public Command {
   bool follows_changes_ = false;
 };
 
-const Listed<ServeCommand> kListed(
+const Listed<ServeCommand> kServeListed(
     20, "serve", "Read events from Kafka, and publish verdicts and their changes");
 
 }  // namespace

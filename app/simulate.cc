@@ -88,7 +88,7 @@ class SimulateCommand final : public Command {
   std::string out_;
 };
 
-const Listed<SimulateCommand> kListed(
+const Listed<SimulateCommand> kSimulateListed(
     90, "simulate", "Write the events of a simulated town, and the truth about it");
 
 }  // namespace

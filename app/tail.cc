@@ -60,7 +60,8 @@ class TailCommand final : public Command {
   EventDecoder decoder_;
 };
 
-const Listed<TailCommand> kListed(40, "tail", "Print a topic's committed records as JSON lines");
+const Listed<TailCommand> kTailListed(40, "tail",
+                                      "Print a topic's committed records as JSON lines");
 
 }  // namespace
 }  // namespace kith

@@ -77,7 +77,7 @@ class TrainCommand final : public Command {
   HouseholdOptions households_;
 };
 
-const Listed<TrainCommand> kListed(70, "train", "Fit models to known couples and households");
+const Listed<TrainCommand> kTrainListed(70, "train", "Fit models to known couples and households");
 
 }  // namespace
 }  // namespace kith

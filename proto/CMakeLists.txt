@@ -1,5 +1,6 @@
 file(GLOB schemas CONFIGURE_DEPENDS kith/v1/*.proto)
 add_library(kith_proto STATIC ${schemas})
+set_target_properties(kith_proto PROPERTIES UNITY_BUILD OFF)
 protobuf_generate(TARGET kith_proto IMPORT_DIRS . ${Protobuf_INCLUDE_DIRS})
 target_include_directories(kith_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(kith_proto PUBLIC protobuf::libprotobuf)

@@ -12,7 +12,7 @@ constexpr std::uint32_t kHousesPerStreet = 40;
 constexpr std::uint32_t kHousesPerDistrict = 300;
 
 // A made-up word, different for each number.
-std::string Word(std::uint32_t number) {
+std::string MadeUpWord(std::uint32_t number) {
   constexpr std::array kSyllables = {"ba",  "del", "fo",  "gan", "hi",  "ka", "lor",
                                      "mi",  "nu",  "pel", "ra",  "sen", "ti", "vo",
                                      "wen", "za",  "dra", "li",  "mo",  "ten"};
@@ -51,7 +51,7 @@ class Builder {
     });
     for (const std::uint32_t group : Divide(workers, 12, 0.7)) {
       for (const PersonId id : census_.groups[group]) {
-        person(id).employer = Capitalised(Word(group)) + " Works";
+        person(id).employer = Capitalised(MadeUpWord(group)) + " Works";
       }
     }
     Group by_age = everyone;
@@ -70,7 +70,9 @@ class Builder {
 
  private:
   Person& person(PersonId id) { return census_.people[id]; }
-  std::string NewSurname() { return Capitalised(Word(400 + dice_.SkewedBelow(size_ / 2 + 50))); }
+  std::string NewSurname() {
+    return Capitalised(MadeUpWord(400 + dice_.SkewedBelow(size_ / 2 + 50)));
+  }
 
   void AddHousehold() {
     census_.households.emplace_back();
@@ -100,7 +102,7 @@ class Builder {
     if (id == size_) return false;
     Group& household = census_.households.back();
     Person added;
-    added.id = fmt::format("{}{}", Word(dice_.Below(380)),
+    added.id = fmt::format("{}{}", MadeUpWord(dice_.Below(380)),
                            id * std::uint64_t{7919} % (size_ % 7919 == 0 ? size_ + 1 : size_));
     added.surname = surname;
     added.age = age;
@@ -181,12 +183,13 @@ std::vector<std::pair<std::string, std::string>> Census::Attributes(PersonId id,
   std::vector<std::pair<std::string, std::string>> attributes = {
       {"surname", AsTyped(person.surname, dice)},
       {"sex", person.female ? "female" : "male"},
-      {"district", Capitalised(Word(person.household / kHousesPerDistrict)) + " Hill"}};
+      {"district", Capitalised(MadeUpWord(person.household / kHousesPerDistrict)) + " Hill"}};
   if (person.tells_address) {
     attributes.emplace_back(
-        "address", AsTyped(fmt::format("{} {} Street", 1 + person.household % kHousesPerStreet,
-                                       Capitalised(Word(person.household / kHousesPerStreet))),
-                           dice));
+        "address",
+        AsTyped(fmt::format("{} {} Street", 1 + person.household % kHousesPerStreet,
+                            Capitalised(MadeUpWord(person.household / kHousesPerStreet))),
+                dice));
   }
   if (person.tells_age) attributes.emplace_back("age", std::to_string(person.age));
   if (person.tells_employer && !person.employer.empty()) {

@@ -8,7 +8,7 @@ namespace kith {
 namespace {
 
 template <class Links>
-auto Place(Links& links, ProfileId other) {
+auto PlaceOfLink(Links& links, ProfileId other) {
   return std::ranges::lower_bound(links, other, {}, &Link::other);
 }
 
@@ -82,7 +82,7 @@ void HouseholdLinks::Refresh(std::span<const ProfileId> ids, ProfileSet& affecte
 }
 
 double HouseholdLinks::Between(ProfileId a, ProfileId b) const {
-  const auto link = Place(links_[a], b);
+  const auto link = PlaceOfLink(links_[a], b);
   return link != links_[a].end() && link->other == b ? link->probability : 0;
 }
 
@@ -102,13 +102,13 @@ void HouseholdLinks::Replace(ProfileId id, std::vector<Link> links, ProfileSet& 
   const std::vector<Link> old = std::exchange(links_[id], std::move(links));
   for (const Link& link : old) {
     if (Between(id, link.other) > 0) continue;
-    links_[link.other].erase(Place(links_[link.other], id));
+    links_[link.other].erase(PlaceOfLink(links_[link.other], id));
     affected.Insert(link.other);
   }
   for (const auto [other, probability] : links_[id]) {
     const double before = Between(other, id);
     if (before == probability) continue;
-    const auto place = Place(links_[other], id);
+    const auto place = PlaceOfLink(links_[other], id);
     (before > 0 ? place : links_[other].insert(place, {id, 0}))->probability = probability;
     affected.Insert(other);
   }

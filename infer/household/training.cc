@@ -12,12 +12,12 @@ namespace {
 constexpr std::size_t kFewestSharedHouseholds = 20;
 constexpr std::size_t kFewestOfEachClass = 10;
 constexpr std::size_t kMostProfiles = 3'000;
-constexpr int kMostTrees = 400;
+constexpr int kMostPairTrees = 400;
 constexpr double kSpectralHandicap = 1.03;
 constexpr double kWholeHouseholds = 0.85;
 
 // A candidate pair whose first profile has a label.
-struct Example {
+struct LabelledPair {
   ProfileId a, b;
   double odds;  // by the weights of evidence
   bool labelled, housemates;
@@ -26,24 +26,25 @@ struct Example {
 // Labels are seldom a fair sample of pairs. If one household in a hundred is known, a hundredth of
 // the housemates are labelled pairs, and a ten-thousandth of the others.
 struct Coverage {
-  static Coverage Of(std::vector<Example> examples) {
-    std::ranges::stable_sort(examples, std::greater(), &Example::odds);
+  static Coverage Of(std::vector<LabelledPair> examples) {
+    std::ranges::stable_sort(examples, std::greater(), &LabelledPair::odds);
     const auto likeliest = [&](double count) {
       return std::span(examples).first(
           std::min(examples.size(), static_cast<std::size_t>(count) + 1));
     };
-    const auto count = [](std::span<const Example> some, bool Example::* is) {
+    const auto count = [](std::span<const LabelledPair> some, bool LabelledPair::* is) {
       return static_cast<double>(std::ranges::count_if(some, is));
     };
-    const double known = count(examples, &Example::housemates);
+    const double known = count(examples, &LabelledPair::housemates);
     const auto sure = likeliest(known / 2);
     const double housemates =
-        (count(sure, &Example::labelled) + 1) / static_cast<double>(sure.size() + 1);
+        (count(sure, &LabelledPair::labelled) + 1) / static_cast<double>(sure.size() + 1);
     const auto hard = likeliest(4 * known / housemates);
     const double others =
-        static_cast<double>(hard.size()) - count(hard, &Example::housemates) / housemates;
-    return {housemates, (count(hard, &Example::labelled) - count(hard, &Example::housemates) + 1) /
-                            std::max(others, 1.0)};
+        static_cast<double>(hard.size()) - count(hard, &LabelledPair::housemates) / housemates;
+    return {housemates,
+            (count(hard, &LabelledPair::labelled) - count(hard, &LabelledPair::housemates) + 1) /
+                std::max(others, 1.0)};
   }
 
   // Then someone with no label is no housemate of someone with one.
@@ -55,9 +56,9 @@ struct Coverage {
   double housemates, others;  // the share of each whose second profile has a label
 };
 
-class Trainer {
+class PairTrainer {
  public:
-  Trainer(const Scene& scene, const HouseholdScorer& scorer, const HouseholdLabels& labels)
+  PairTrainer(const Scene& scene, const HouseholdScorer& scorer, const HouseholdLabels& labels)
       : scene_(scene),
         scorer_(scorer),
         labels_(labels),
@@ -69,11 +70,11 @@ class Trainer {
     absl::flat_hash_map<std::uint64_t, std::size_t>
         places;  // of each household, by its first member
     for (const ProfileId id : labelled) places.try_emplace(labels_[id], places.size());
-    std::vector<Example> examples = Examples(labelled);
+    std::vector<LabelledPair> examples = Examples(labelled);
     const Coverage coverage = Coverage::Of(examples);
 
     std::vector<float> row;
-    for (const Example& example : examples) {
+    for (const LabelledPair& example : examples) {
       if (!example.labelled && !coverage.whole_households()) continue;
       scorer_.Features(scorer_.roster().Compare(scene_, example.a, example.b), row);
       all_.AddYesOrNo(row, example.housemates);
@@ -117,17 +118,18 @@ class Trainer {
                           Offer("regression" + suffix, trial, tested, final));
 
     const Choices doubts = InDoubt(tested, trial);
-    KITH_RETURN_IF_ERROR(Grow(trial, trained, kMostTrees, doubts.size() > 0 ? &doubts : nullptr));
+    KITH_RETURN_IF_ERROR(
+        Grow(trial, trained, kMostPairTrees, doubts.size() > 0 ? &doubts : nullptr));
     KITH_RETURN_IF_ERROR(Grow(final, all, trial.trees().roots_size(), nullptr));
     KITH_ASSIGN_OR_RETURN(const auto trees, Offer("trees" + suffix, trial, tested, final));
     return std::array{regression, trees};
   }
 
  private:
-  std::vector<Example> Examples(std::span<const ProfileId> labelled) const {
+  std::vector<LabelledPair> Examples(std::span<const ProfileId> labelled) const {
     labelled = labelled.first(std::min(labelled.size(), kMostProfiles));
     const std::vector<std::uint64_t>& hashes = scene_.population.name_hashes;
-    std::vector<std::vector<Example>> found(labelled.size());
+    std::vector<std::vector<LabelledPair>> found(labelled.size());
     ParallelFor(labelled.size(), 32, [&](std::size_t i) {
       const ProfileId a = labelled[i];
       std::vector<ProfileId> others = scorer_.roster().Candidates(scene_, a);
@@ -138,7 +140,7 @@ class Trainer {
                             labels_[pair.b] == labels_[a]});
       });
     });
-    std::vector<Example> examples;
+    std::vector<LabelledPair> examples;
     for (const auto& some : found) examples.insert(examples.end(), some.begin(), some.end());
     return examples;
   }
@@ -219,7 +221,7 @@ absl::StatusOr<std::vector<HouseholdCandidate>> TrainHouseholdModels(const Scene
     return Failure("a household model needs {} known households of two or more",
                    kFewestSharedHouseholds);
   }
-  Trainer trainer(scene, scorer, labels);
+  PairTrainer trainer(scene, scorer, labels);
   KITH_RETURN_IF_ERROR(trainer.Gather());
   std::vector<absl::StatusOr<std::array<HouseholdCandidate, 2>>> trained(eigenvectors > 0 ? 2 : 1);
   ParallelFor(trained.size(), 1,

@@ -8,8 +8,6 @@
 namespace kith {
 namespace {
 
-using enum Label;
-
 constexpr std::size_t kFewestToMeasure = 30;  // of single people, and of undeclared ones
 // How far off the assumed share may well be. A measured one outweighs it as it grows more precise.
 constexpr double kSpreadOfAssumption = 0.2;
@@ -18,7 +16,7 @@ constexpr double kPullToShare = 25;
 constexpr double kLeastShare = 0.05;
 constexpr std::size_t kFewestSurest = 20;
 
-double Count(std::span<const Trial> trials, Label label) {
+double CountWith(std::span<const Trial> trials, Label label) {
   return static_cast<double>(std::ranges::count_if(
       trials, [&](const Trial& trial) { return trial.example->has_partner == label; }));
 }
@@ -75,13 +73,14 @@ Calibrator::Calibrator(const Examples& examples, std::span<const Trial> trials,
     : examples_(examples),
       trials_(trials),
       for_undeclared_(for_undeclared),
-      measures_share_(Count(trials, kNo) >= kFewestToMeasure) {
-  const auto coupled = static_cast<double>(examples.Population(kYes));
-  const auto undeclared = static_cast<double>(examples.Population(kUnknown));
-  const double everyone = coupled + undeclared + static_cast<double>(examples.Population(kNo));
+      measures_share_(CountWith(trials, Label::kNo) >= kFewestToMeasure) {
+  const auto coupled = static_cast<double>(examples.Population(Label::kYes));
+  const auto undeclared = static_cast<double>(examples.Population(Label::kUnknown));
+  const double everyone =
+      coupled + undeclared + static_cast<double>(examples.Population(Label::kNo));
   const auto bounded = [](double share) { return std::clamp(share, kLeastShare, 1 - kLeastShare); };
   undeclared_share_ = bounded((assumed_share * everyone - coupled) / std::max(undeclared, 1.0));
-  if (measures_share_ && Count(trials, kUnknown) >= kFewestToMeasure) {
+  if (measures_share_ && CountWith(trials, Label::kUnknown) >= kFewestToMeasure) {
     undeclared_share_ = bounded(MeasureShare(undeclared_share_));
   }
 }
@@ -92,21 +91,21 @@ double Calibrator::MeasureShare(double assumed) const {
   Moments coupled;
   Moments single;
   Moments undeclared;
-  const double declarers = Count(trials_, kYes) + Count(trials_, kNo);
+  const double declarers = CountWith(trials_, Label::kYes) + CountWith(trials_, Label::kNo);
   for (std::size_t fold = 0; fold < kFolds; ++fold) {
     Choices declared{.width = HasPartnerNames().size(), .or_none = true};
     for (const Trial& trial : trials_) {
-      if (trial.example->fold == fold || trial.example->has_partner == kUnknown) continue;
-      declared.AddYesOrNo(HasPartnerRow(trial), trial.example->has_partner == kYes);
+      if (trial.example->fold == fold || trial.example->has_partner == Label::kUnknown) continue;
+      declared.AddYesOrNo(HasPartnerRow(trial), trial.example->has_partner == Label::kYes);
     }
     if (declared.noes() == 0 || declared.noes() == declared.size()) return assumed;
     std::vector<double> weights = FitLogistic(declared);
-    weights[0] -= LogOdds(Count(trials_, kYes) / declarers);
+    weights[0] -= LogOdds(CountWith(trials_, Label::kYes) / declarers);
     const v1::Linear balanced = Named(HasPartnerNames(), weights);
     for (const Trial& trial : trials_) {
       if (trial.example->fold != fold) continue;
       const Label label = trial.example->has_partner;
-      (label == kUnknown ? undeclared : (label == kYes ? coupled : single))
+      (label == Label::kUnknown ? undeclared : (label == Label::kYes ? coupled : single))
           .Add(Logistic(Dot(balanced, HasPartnerRow(trial))));
     }
   }
@@ -120,9 +119,9 @@ double Calibrator::MeasureShare(double assumed) const {
 
   // Either the undeclared are like those who declare, or all that is known of them is assumed. Each
   // counts by how well it explains the measurement.
-  const auto coupled_in_all = static_cast<double>(examples_.Population(kYes));
+  const auto coupled_in_all = static_cast<double>(examples_.Population(Label::kYes));
   const double ratio =
-      coupled_in_all / (coupled_in_all + static_cast<double>(examples_.Population(kNo)));
+      coupled_in_all / (coupled_in_all + static_cast<double>(examples_.Population(Label::kNo)));
   const Estimate alike{ratio, ratio * (1 - ratio) / declarers};
   const Estimate unlike{assumed, std::pow(kSpreadOfAssumption, 2)};
   const Estimate seen{std::clamp(measured, 0.0, 1.0), variance};
@@ -132,8 +131,9 @@ double Calibrator::MeasureShare(double assumed) const {
 
 double Calibrator::CoupledInAll() const {
   const auto count = [&](Label label) { return static_cast<double>(examples_.Population(label)); };
-  const double coupled = count(kYes) + undeclared_share_ * count(kUnknown);
-  return std::min(coupled / (count(kYes) + count(kNo) + count(kUnknown)), 1 - kLeastShare);
+  const double coupled = count(Label::kYes) + undeclared_share_ * count(Label::kUnknown);
+  return std::min(coupled / (count(Label::kYes) + count(Label::kNo) + count(Label::kUnknown)),
+                  1 - kLeastShare);
 }
 
 v1::Calibration Calibrator::Fit(std::size_t left_out) const {
@@ -161,8 +161,8 @@ v1::Calibration Calibrator::Fit(std::size_t left_out) const {
 double Calibrator::Loss(std::span<const v1::PartnerPredictor> folds,
                         std::span<const Trial> trials) const {
   // Couples and single people count as they are mixed among those whom verdicts are about.
-  const double coupled = Count(trials, kYes);
-  const double single = Count(trials, kNo);
+  const double coupled = CountWith(trials, Label::kYes);
+  const double single = CountWith(trials, Label::kNo);
   const double per_coupled = undeclared_share_ * (coupled + single) / coupled;
   const double per_single = (1 - undeclared_share_) * (coupled + single) / single;
   double loss = 0;
@@ -172,10 +172,10 @@ double Calibrator::Loss(std::span<const v1::PartnerPredictor> folds,
       const double chance = ChanceOfAHit(calibration, agreement);
       loss += Surprise(hit ? chance : 1 - chance);
     }
-    if (!measures_share_ || example->has_partner == kUnknown) continue;
+    if (!measures_share_ || example->has_partner == Label::kUnknown) continue;
     const double chance = ChanceOfAPartner(calibration, agreement, Weigh(calibration, evidence));
-    loss += example->has_partner == kYes ? per_coupled * Surprise(chance)
-                                         : per_single * Surprise(1 - chance);
+    loss += example->has_partner == Label::kYes ? per_coupled * Surprise(chance)
+                                                : per_single * Surprise(1 - chance);
   }
   return loss;
 }

@@ -10,7 +10,7 @@ namespace kith {
 namespace {
 
 // A score this far below the top has a share of under one in a hundred thousand.
-constexpr float kNegligible = 12;
+constexpr float kNegligibleGap = 12;
 // With less, no answer of the best friend's could make a partner of them.
 constexpr float kChanceWorthAsking = 0.5;
 
@@ -37,7 +37,7 @@ void Rerank(const v1::PartnerPredictor& predictor, const Ego& ego, const TieFeat
 Softmax::Softmax(std::span<const float> scores) : top_(std::ranges::max(scores)) {
   ExactSum total;
   for (const float score : scores) {
-    if (score > top_ - kNegligible) total.Add(std::exp(score - top_));
+    if (score > top_ - kNegligibleGap) total.Add(std::exp(score - top_));
   }
   total_ = total.value();
 }

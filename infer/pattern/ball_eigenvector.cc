@@ -9,8 +9,8 @@ namespace kith {
 namespace {
 
 // Of |Ax - Lx|, as a share of L.
-constexpr double kTolerance = 1e-10;
-constexpr Eigen::Index kMaxSteps = 100;
+constexpr double kBallTolerance = 1e-10;
+constexpr Eigen::Index kMaxLanczosSteps = 100;
 
 void Multiply(const LocalGraph& ball, const Eigen::VectorXd& x, Eigen::VectorXd& product) {
   for (Slot s = 0; s < ball.size(); ++s) {
@@ -34,9 +34,9 @@ double EigenvectorCentrality(const LocalGraph& ball) {
   Eigen::VectorXd previous = Eigen::VectorXd::Zero(ball.size());
   Eigen::VectorXd next(ball.size());
 
-  Eigen::VectorXd diagonal(kMaxSteps);
-  Eigen::VectorXd beside(kMaxSteps);
-  Eigen::VectorXd at_ego(kMaxSteps);  // all that is kept of each vector of the basis
+  Eigen::VectorXd diagonal(kMaxLanczosSteps);
+  Eigen::VectorXd beside(kMaxLanczosSteps);
+  Eigen::VectorXd at_ego(kMaxLanczosSteps);  // all that is kept of each vector of the basis
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
   for (Eigen::Index step = 0;; ++step) {
     at_ego[step] = current[0];
@@ -49,7 +49,7 @@ double EigenvectorCentrality(const LocalGraph& ball) {
     solver.computeFromTridiagonal(diagonal.head(step + 1), beside.head(step));
     const auto leading = solver.eigenvectors().col(step);
     const double residual = beside[step] * std::abs(leading[step]);
-    if (residual <= kTolerance * solver.eigenvalues()[step] || step + 1 == kMaxSteps) {
+    if (residual <= kBallTolerance * solver.eigenvalues()[step] || step + 1 == kMaxLanczosSteps) {
       return std::abs(leading.dot(at_ego.head(step + 1)));
     }
     previous.swap(current);

@@ -9,15 +9,15 @@ namespace kith {
 namespace {
 
 double Ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-double Pairs(double nodes) { return nodes * (nodes - 1) / 2; }
+double PairsAmong(double nodes) { return nodes * (nodes - 1) / 2; }
 
 void MeasureCircle(const State& state, ProfileId ego, EgoFeatures& features) {
   const Circle& circle = state.graph().circle(ego);
   const double friends = circle.friends();
   const auto ties = static_cast<double>(circle.ties_among_friends());
   features[kLocalEfficiency] = LocalEfficiency(circle);
-  features[kLocalTransitivity] = Ratio(ties, Pairs(friends));
-  features[kEgoDensity] = (friends + ties) / Pairs(friends + 1);
+  features[kLocalTransitivity] = Ratio(ties, PairsAmong(friends));
+  features[kEgoDensity] = (friends + ties) / PairsAmong(friends + 1);
   features[kEgoNeighbours] = friends;
 
   std::vector<std::uint64_t> weights;
@@ -44,7 +44,7 @@ void MeasureBall(const LocalGraph& ball, EgoFeatures& features) {
 
   double wedges = 0;
   for (Slot node = 0; node < ball.size(); ++node)
-    wedges += Pairs(static_cast<double>(ball[node].size()));
+    wedges += PairsAmong(static_cast<double>(ball[node].size()));
   features[kGlobalTransitivity] = Ratio(3 * static_cast<double>(CountTriangles(ball)), wedges);
 }
 

@@ -12,45 +12,45 @@
 namespace kith {
 namespace {
 
-using Field = google::protobuf::FieldDescriptor;
+using ProtoField = google::protobuf::FieldDescriptor;
 
 void AppendMessage(const Message& message, std::string& json);
 
 // One value of a field; `index` counts only if that is repeated.
-void AppendValue(const Message& message, const Field* field, int index, std::string& json) {
+void AppendValue(const Message& message, const ProtoField* field, int index, std::string& json) {
   const google::protobuf::Reflection& view = *message.GetReflection();
 #define KITH_VALUE(Type)                                                \
   (field->is_repeated() ? view.GetRepeated##Type(message, field, index) \
                         : view.Get##Type(message, field))
   const auto append = [&](auto value) { fmt::format_to(std::back_inserter(json), "{}", value); };
   switch (field->cpp_type()) {
-    case Field::CPPTYPE_INT32:
+    case ProtoField::CPPTYPE_INT32:
       return append(KITH_VALUE(Int32));
-    case Field::CPPTYPE_INT64:
+    case ProtoField::CPPTYPE_INT64:
       return append(KITH_VALUE(Int64));
-    case Field::CPPTYPE_UINT32:
+    case ProtoField::CPPTYPE_UINT32:
       return append(KITH_VALUE(UInt32));
-    case Field::CPPTYPE_UINT64:
+    case ProtoField::CPPTYPE_UINT64:
       return append(KITH_VALUE(UInt64));
-    case Field::CPPTYPE_DOUBLE:
+    case ProtoField::CPPTYPE_DOUBLE:
       return append(KITH_VALUE(Double));
-    case Field::CPPTYPE_FLOAT:
+    case ProtoField::CPPTYPE_FLOAT:
       return append(KITH_VALUE(Float));
-    case Field::CPPTYPE_BOOL:
+    case ProtoField::CPPTYPE_BOOL:
       return append(KITH_VALUE(Bool));
-    case Field::CPPTYPE_ENUM:
+    case ProtoField::CPPTYPE_ENUM:
       json += AsJson(KITH_VALUE(Enum)->name());
       return;
-    case Field::CPPTYPE_STRING:
+    case ProtoField::CPPTYPE_STRING:
       json += AsJson(KITH_VALUE(String));
       return;
-    case Field::CPPTYPE_MESSAGE:
+    case ProtoField::CPPTYPE_MESSAGE:
       return AppendMessage(KITH_VALUE(Message), json);
   }
 #undef KITH_VALUE
 }
 
-void AppendRepeated(const Message& message, const Field* field, std::string& json) {
+void AppendRepeated(const Message& message, const ProtoField* field, std::string& json) {
   std::vector<std::string> items(message.GetReflection()->FieldSize(message, field));
   for (int index = 0; std::string& item : items) {
     if (field->is_map()) {
@@ -76,8 +76,8 @@ void AppendMessage(const Message& message, std::string& json) {
   }
   json += '{';
   for (int i = 0; i < type.field_count(); ++i) {
-    const Field* const field = type.field(i);
-    if (field->type() == Field::TYPE_BYTES) continue;  // the only one is a secret key
+    const ProtoField* const field = type.field(i);
+    if (field->type() == ProtoField::TYPE_BYTES) continue;  // the only one is a secret key
     if (field->has_presence() && !message.GetReflection()->HasField(message, field)) continue;
     json.append(json.back() == '{' ? "\"" : ",\"").append(field->name()).append("\":");
     if (field->is_repeated()) {

@@ -11,7 +11,7 @@
 namespace kith {
 namespace {
 
-constexpr std::size_t kRowsPerChunk = 32;
+constexpr std::size_t kEgosPerChunk = 32;
 constexpr std::size_t kChunksPerProgress = 16;
 
 // `cells` appends all of a row but the id, each cell with its comma. It runs on all cores.
@@ -20,8 +20,8 @@ void WriteRows(const State& state, OutputFolder& folder, const std::string& name
   const std::vector<ProfileId> ids = PublicView(state).Profiles();
   const auto spell = [&](std::size_t chunk) {
     fmt::memory_buffer text;
-    for (std::size_t i = chunk * kRowsPerChunk;
-         i < std::min((chunk + 1) * kRowsPerChunk, ids.size()); ++i) {
+    for (std::size_t i = chunk * kEgosPerChunk;
+         i < std::min((chunk + 1) * kEgosPerChunk, ids.size()); ++i) {
       text.append(CsvCell(state.names()[ids[i]]));
       cells(ids[i], fmt::appender(text));
       text.push_back('\n');
@@ -30,7 +30,7 @@ void WriteRows(const State& state, OutputFolder& folder, const std::string& name
   };
   folder.Write(name, [&](OutputFolder::Append append) {
     append(fmt::format("id,{}\n", columns));
-    const std::size_t chunks = (ids.size() + kRowsPerChunk - 1) / kRowsPerChunk;
+    const std::size_t chunks = (ids.size() + kEgosPerChunk - 1) / kEgosPerChunk;
     std::size_t done = 0;
     ParallelInOrder(chunks, spell, [&](std::string_view rows) {
       append(rows);

@@ -13,14 +13,14 @@
 namespace kith {
 namespace {
 
-using Cells = std::span<const std::string_view>;
+using CellViews = std::span<const std::string_view>;
 using enum Field;
 
 // More notes than this, one after another, are rows after all.
 constexpr std::size_t kMaxFooterRows = 20;
 
 // A rule under a header, or a row of units that are none.
-bool IsRule(Cells cells) {
+bool IsRule(CellViews cells) {
   return std::ranges::all_of(cells, [](std::string_view cell) {
     return std::ranges::all_of(cell, [](char c) { return c == '-' || c == '+' || c == ':'; });
   });
@@ -85,7 +85,7 @@ class TableReader {
   };
 
   // Holds back what would be a footer, until a plain row shows that it is none.
-  absl::Status Sort(std::size_t line, Cells cells) {
+  absl::Status Sort(std::size_t line, CellViews cells) {
     if (layout_.separator == ' ') cells = WithoutPadding(cells);
     if (cells.size() > 1 && std::ranges::equal(cells, layout_.header)) {
       sink_.Remark(line, "ignoring a repeat of the header");
@@ -114,10 +114,10 @@ class TableReader {
   }
 
   // Spaces may line up columns, or stand around empty cells. The count of cells tells which.
-  Cells WithoutPadding(Cells cells) {
+  CellViews WithoutPadding(CellViews cells) {
     filled_.clear();
     std::ranges::remove_copy(cells, std::back_inserter(filled_), std::string_view());
-    return layout_.edge_list || filled_.size() == layout_.names.size() ? Cells(filled_) : cells;
+    return layout_.edge_list || filled_.size() == layout_.names.size() ? CellViews(filled_) : cells;
   }
 
   // A line that is too long, or has a stray quote, may still hold what protects somebody.
@@ -132,7 +132,7 @@ class TableReader {
     return Take(number, parser.cells(), fault);
   }
 
-  absl::Status Take(std::size_t line, Cells cells, absl::Status fault = {}) {
+  absl::Status Take(std::size_t line, CellViews cells, absl::Status fault = {}) {
     events_.clear();
     const absl::Status filled = Fill(cells);
     fault.Update(filled);
@@ -158,7 +158,7 @@ class TableReader {
     return sink_.Take(line, events_, fault);
   }
 
-  absl::Status Fill(Cells cells) {
+  absl::Status Fill(CellViews cells) {
     if (cells.size() > layout_.names.size()) {
       return BadInput("{} cells, but the {} has {}: put a cell that holds the separator in quotes",
                       cells.size(), layout_.header.empty() ? "first row" : "header",

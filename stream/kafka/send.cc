@@ -17,7 +17,7 @@ namespace {
 
 using enum Event::Kind;
 
-constexpr std::size_t kEventsPerProgress = 1 << 16;
+constexpr std::size_t kSendsPerProgress = 1 << 16;
 
 // What the event is about, which picks its partition: the sorted pair, or the id.
 std::string SubjectOf(const Event& event) {
@@ -144,7 +144,7 @@ absl::Status SendEvents(const KafkaSettings& kafka, const std::string& topic, Ev
     const auto partition = static_cast<std::int32_t>(partitions.OwnerOf(SubjectOf(event)));
     KITH_RETURN_IF_ERROR(
         producer.Send(topic, KeyOf(event, today), ToMessage(event).SerializeAsString(), partition));
-    if (++sent % kEventsPerProgress == 0) {
+    if (++sent % kSendsPerProgress == 0) {
       ShowProgress(fmt::format("sending: {} of {} events", sent, events.size()));
     }
     if (event.kind != kProfileDeleted || !compacted) return absl::OkStatus();

@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kLookInterval = 1s;
+constexpr Duration kCheckInterval = 1s;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ void Learner::Turn(Time clock, const Slice& slice) {
   if (!job_ && !fit_.valid() && clock >= rest_until_ && engine_.learning()) {
     job_ = engine_.learning()->Start();
     started_ = clock;
-    rest_until_ = clock + kLookInterval;
+    rest_until_ = clock + kCheckInterval;
   }
   if (!job_ || !job_->sampling.Continue(slice)) return;
   fit_ = executor_.Start(

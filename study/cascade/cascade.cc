@@ -12,7 +12,7 @@ constexpr std::size_t kFewestDays = 30, kMostDays = 3'650;
 constexpr std::uint32_t kLowestPeak = 10;
 constexpr std::size_t kPeakWindow = 7;
 
-class Builder {
+class CascadeBuilder {
  public:
   // False if it is ignored.
   bool Add(std::uint32_t parent, std::uint32_t child, Time time) {
@@ -93,7 +93,7 @@ Reshares Reshares::Of(EventLog events) {
     if (added) reshares.people.emplace_back(name);
     return entry->second;
   };
-  std::map<std::string_view, Builder> builders;
+  std::map<std::string_view, CascadeBuilder> builders;
   for (const Event& event : events) {
     const std::uint32_t parent = number(event.id);
     const bool kept =

@@ -12,9 +12,10 @@ namespace {
 // A user's column name must not end its cell.
 std::string AsCell(const std::string& text) { return absl::StrReplaceAll(text, {{"|", "\\|"}}); }
 
-class Evaluator {
+class HouseholdEvaluator {
  public:
-  Evaluator(const State& state, HouseholdSetting& setting) : state_(state), setting_(setting) {}
+  HouseholdEvaluator(const State& state, HouseholdSetting& setting)
+      : state_(state), setting_(setting) {}
 
   absl::StatusOr<std::string> Report(const HouseholdEvaluation& plan) {
     if (setting_.labelled().empty())
@@ -158,7 +159,7 @@ absl::StatusOr<std::string> EvaluateHouseholds(const State& state, const Labels&
   HouseholdOptions options = plan.options.For(plan.model.get());
   if (options.eigenvectors == 0) options.eigenvectors = plan.options.eigenvectors;
   HouseholdSetting setting(state, labels, options);
-  return Evaluator(state, setting).Report(plan);
+  return HouseholdEvaluator(state, setting).Report(plan);
 }
 
 }  // namespace kith

@@ -35,7 +35,7 @@ std::optional<Band> MonthsBetween(std::optional<Time> then, Time now) {
 }
 
 // A user's text stays in its cell, and is no markup.
-std::string Cell(std::string_view text) {
+std::string MarkdownCell(std::string_view text) {
   return "`" + absl::StrReplaceAll(AsJson(text), {{"|", "\\u007c"}, {"`", "\\u0060"}}) + "`";
 }
 
@@ -86,7 +86,8 @@ BandOfEgo ByAttribute(const State& state, const Outcomes& outcomes, const std::s
   return [=](const LabelledEgo& ego) -> std::optional<Band> {
     const std::string value = value_of(ego);
     if (value.empty()) return std::nullopt;
-    return std::ranges::count(commonest, value) > 0 ? Band(0, Cell(value)) : Band(1, "all others");
+    return std::ranges::count(commonest, value) > 0 ? Band(0, MarkdownCell(value))
+                                                    : Band(1, "all others");
   };
 }
 
@@ -110,7 +111,7 @@ absl::StatusOr<std::string> DescribeSplits(const State& state,
                 [&](const LabelledEgo& ego) { return MonthsBetween(ego.spell->from, now); });
   for (const std::string& name : attributes) {
     const std::string table =
-        Table(Cell(name), rankings, ByAttribute(state, rankings.front().outcomes, name));
+        Table(MarkdownCell(name), rankings, ByAttribute(state, rankings.front().outcomes, name));
     if (table.empty()) return Failure("--split-by: nobody with a known partner has `{}`", name);
     text += table;
   }

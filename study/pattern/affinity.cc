@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kDamping = 0.9;
 constexpr int kSteadyRounds = 50;
-constexpr int kMaxRounds = 1'000;
+constexpr int kMaxMessageRounds = 1'000;
 
 void Damp(double& message, double news) { message = kDamping * message + (1 - kDamping) * news; }
 
@@ -88,7 +88,7 @@ Points AffinityExemplars(const Points& points) {
 
   Messages messages(distinct);
   std::vector<std::size_t> chosen;
-  for (int round = 0, steady = 0; round < kMaxRounds && steady < kSteadyRounds; ++round) {
+  for (int round = 0, steady = 0; round < kMaxMessageRounds && steady < kSteadyRounds; ++round) {
     const std::vector<std::size_t> before = std::exchange(chosen, messages.Round());
     steady = chosen.empty() ? 0 : 1 + (chosen == before ? steady : 0);
   }

@@ -25,7 +25,7 @@ constexpr std::array<std::string_view, v1::PatternVerdict::Pattern_ARRAYSIZE> kM
     "a star with a few triangles",
     "the ego alone bridges its groups"};
 
-constexpr std::string_view kHead = R"(<!doctype html>
+constexpr std::string_view kDiscoveryHead = R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -85,8 +85,8 @@ std::string HowCounted(const Discovery& found, const DiscoveryOptions& options) 
 }
 
 // What was chosen, as labelled sentences.
-std::vector<std::pair<std::string_view, std::string>> Choices(const Discovery& found,
-                                                              const DiscoveryOptions& options) {
+std::vector<std::pair<std::string_view, std::string>> ChoicesMade(const Discovery& found,
+                                                                  const DiscoveryOptions& options) {
   const Discovery::FeatureSet& set = found.feature_sets[found.chosen_set];
   const std::vector<double>& shares = found.variance_shares;
   return {
@@ -109,7 +109,8 @@ std::vector<std::pair<std::string_view, std::string>> Choices(const Discovery& f
                        : "")}};
 }
 
-std::string Figure(const State& state, const Discovery& found, const Discovery::Cluster& cluster) {
+std::string ClusterFigure(const State& state, const Discovery& found,
+                          const Discovery::Cluster& cluster) {
   const CircleShape shape = CircleShape::Of(state.graph().circle(cluster.typical));
   const EgoLayout layout(state, cluster.typical);
   return fmt::format(
@@ -204,7 +205,7 @@ std::string ClosureSection(const State& state, const Discovery& found) {
 
 std::string SummaryOf(const Discovery& found, const DiscoveryOptions& options) {
   std::string text;
-  for (const auto& [label, sentence] : Choices(found, options)) {
+  for (const auto& [label, sentence] : ChoicesMade(found, options)) {
     text += fmt::format("{:<12}{}\n", label, sentence);
   }
   constexpr std::string_view kRow = "{:<26}{:>6}{:>9.1f}{:>12.2f}  {} ({})\n";
@@ -220,15 +221,16 @@ std::string SummaryOf(const Discovery& found, const DiscoveryOptions& options) {
 }
 
 std::string PageOf(const State& state, const Discovery& found, const DiscoveryOptions& options) {
-  std::string html(kHead);
+  std::string html(kDiscoveryHead);
   html += "<ul>\n";
-  for (const auto& [label, sentence] : Choices(found, options)) {
+  for (const auto& [label, sentence] : ChoicesMade(found, options)) {
     html += fmt::format("<li><b>{}:</b> {}\n", label, sentence);
   }
   html +=
       "</ul>\n<h2>A typical ego of each cluster</h2>\n<p>The ego is orange. Its friends, and the "
       "ties among them, are blue.\n<div class=\"clusters\">\n";
-  for (const Discovery::Cluster& cluster : found.clusters) html += Figure(state, found, cluster);
+  for (const Discovery::Cluster& cluster : found.clusters)
+    html += ClusterFigure(state, found, cluster);
   return html + "</div>\n" + MeansSection(found, options.live) + FeatureSetsSection(found) +
          CountsSection(found) + ClosureSection(state, found) + "</html>\n";
 }

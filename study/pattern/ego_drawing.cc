@@ -10,15 +10,15 @@
 namespace kith {
 namespace {
 
-using Place = std::complex<double>;
+using Position = std::complex<double>;
 
 constexpr int kRounds = 300;
 // Short of a full turn, since from a symmetric start ties end up running through the ego.
 constexpr double kArc = 1.5 * std::numbers::pi;
 
 // Around the ego in the order of a depth-first search, so that each group starts out together.
-std::vector<Place> OnARing(const LocalGraph& ties) {
-  std::vector<Place> places(ties.size());
+std::vector<Position> OnARing(const LocalGraph& ties) {
+  std::vector<Position> places(ties.size());
   double turn = 0;
   std::vector<Slot> waiting;
   for (Slot first = 0; first < ties.size(); ++first) {
@@ -35,16 +35,16 @@ std::vector<Place> OnARing(const LocalGraph& ties) {
 
 // Friends repel each other, ties pull, and the ego holds each friend at arm's length. The pulls on
 // one friend are averaged, so that a clique does not shrink to a dot.
-void Relax(const LocalGraph& ties, std::vector<Place>& places) {
+void Relax(const LocalGraph& ties, std::vector<Position>& places) {
   constexpr double kRepulsion = 0.6, kTiePull = 0.9, kEgoRepulsion = 0.15;
-  std::vector<Place> forces(places.size());
+  std::vector<Position> forces(places.size());
   for (int round = 0; round < kRounds; ++round) {
     for (Slot s = 0; s < ties.size(); ++s) {
-      const auto away = [&](Place from) {
+      const auto away = [&](Position from) {
         return (places[s] - from) / std::max(std::norm(places[s] - from), 1e-4);
       };
       forces[s] = kEgoRepulsion * away(0) - places[s] / 2.0;
-      for (const Place other : places) forces[s] += kRepulsion / ties.size() * away(other);
+      for (const Position other : places) forces[s] += kRepulsion / ties.size() * away(other);
       for (const Slot t : ties[s]) {
         forces[s] += kTiePull * (places[t] - places[s]) / static_cast<double>(ties[s].size());
       }
@@ -74,12 +74,12 @@ EgoLayout::EgoLayout(const State& state, ProfileId ego) {
   places = OnARing(ties);
   Relax(ties, places);
   double radius = 1e-9;
-  for (const Place place : places) radius = std::max(radius, std::abs(place));
-  for (Place& place : places) place /= radius;
+  for (const Position place : places) radius = std::max(radius, std::abs(place));
+  for (Position& place : places) place /= radius;
 }
 
 std::string AsSvg(const EgoLayout& layout) {
-  const auto at = [&](Slot s) { return Place(100, 100) + 92.0 * layout.places[s]; };
+  const auto at = [&](Slot s) { return Position(100, 100) + 92.0 * layout.places[s]; };
   const double dot = std::clamp(22 / std::sqrt(layout.ties.size() + 1.0), 2.0, 5.0);
   std::string spokes;
   std::string ties;

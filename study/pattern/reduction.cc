@@ -12,9 +12,9 @@ namespace {
 constexpr double kVarianceKept = 0.95;
 constexpr std::size_t kFirstNeighbours = 3;
 
-using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-Eigen::Map<const Rows> AsMatrix(const Points& points) {
+Eigen::Map<const RowMajorMatrix> AsMatrix(const Points& points) {
   return {points.data(), static_cast<Eigen::Index>(points.size()),
           static_cast<Eigen::Index>(points.dimensions())};
 }
@@ -128,7 +128,8 @@ Projection::Projection(const Points& points) {
   }
   loadings = Points(points.dimensions(), shares.size());
   const auto kept = static_cast<Eigen::Index>(shares.size());
-  Eigen::Map<Rows>(loadings.data(), centre.size(), kept) = components.vectors.leftCols(kept);
+  Eigen::Map<RowMajorMatrix>(loadings.data(), centre.size(), kept) =
+      components.vectors.leftCols(kept);
 }
 
 Points Projection::operator()(const Points& points) const {

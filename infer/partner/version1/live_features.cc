@@ -15,7 +15,7 @@ constexpr double kAgeSpread = 15;
 // Few labelled circles are larger, so a trend is not followed past this many friends.
 constexpr float kLargestScale = 150;
 
-consteval std::size_t Place(std::span<const std::string_view> names, std::string_view name) {
+consteval std::size_t IndexOf(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) - names.begin();
 }
 
@@ -106,7 +106,7 @@ LiveFeatures::EgoRow LiveFeatures::OfEgo(Slot best) const {
   const TieRow tie = OfTie(best);
   const auto found = std::ranges::find(contacts_, best, &std::pair<Slot, ContactRow>::first);
   const ContactRow contact = found == contacts_.end() ? ContactRow() : found->second;
-  const float lately = contact[Place(kContactNames, "ln_interactions_30")];
+  const float lately = contact[IndexOf(kContactNames, "ln_interactions_30")];
   const Circle& circle = state_.graph().circle(ego_);
   const double friends = circle.friends();
   const int age =
@@ -127,14 +127,14 @@ LiveFeatures::EgoRow LiveFeatures::OfEgo(Slot best) const {
       interactions_.Lead(),
       std::log1p(all_interactions_),
       most_mutual_,
-      tie[Place(kTieNames, "ln_embeddedness")],
-      tie[Place(kTieNames, "ln_dispersion")],
-      tie[Place(kTieNames, "share_of_pairs_bridged")],
-      tie[Place(kTieNames, "share_of_friends_in_common")],
-      tie[Place(kTieNames, "share_of_theirs_in_common")],
-      tie[Place(kTieNames, "size_gap")],
-      contact[Place(kContactNames, "share_of_interactions_90")],
-      contact[Place(kContactNames, "ln_lesser_direction_90")],
+      tie[IndexOf(kTieNames, "ln_embeddedness")],
+      tie[IndexOf(kTieNames, "ln_dispersion")],
+      tie[IndexOf(kTieNames, "share_of_pairs_bridged")],
+      tie[IndexOf(kTieNames, "share_of_friends_in_common")],
+      tie[IndexOf(kTieNames, "share_of_theirs_in_common")],
+      tie[IndexOf(kTieNames, "size_gap")],
+      contact[IndexOf(kContactNames, "share_of_interactions_90")],
+      contact[IndexOf(kContactNames, "ln_lesser_direction_90")],
       lately,
       lately == 0 ? std::log1p(all_interactions_) : 0,
       std::min(all_interactions_, 1.0F)};
