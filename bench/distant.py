@@ -10,20 +10,13 @@ from pathlib import Path
 from confluent_kafka import KafkaException, Producer
 
 from bench.common import print_header, print_row
-from bench.town import Installation, Town
+from bench.town import QUICK_FAILOVER, Installation, Town
 from tools.distant import DistantCluster
 from tools.rig import Service, wait_until
 
 ROUND_TRIPS = [0, 0.04, 0.15]
 PEOPLE, EVENTS_PER_SECOND = 2_000, 100
 FAULT_SECONDS = 25
-# With its defaults, a producer that is writing to a broker as it hangs waits for it to the end.
-QUICK_FAILOVER = {
-    "socket.timeout.ms": 4000,
-    "socket.connection.setup.timeout.ms": 4000,
-    "topic.metadata.refresh.interval.ms": 1000,
-    "metadata.max.age.ms": 900_000,
-}
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -17,6 +17,13 @@ from tools.distant import DistantCluster, documented_acls
 from tools.rig import KITH, Service, kith
 
 EVENTS_PER_PERSON_DAY = 0.18  # a little under what the simulator makes
+# With its defaults, a producer that is writing to a broker as it hangs waits for it to the end.
+QUICK_FAILOVER = {
+    "socket.timeout.ms": 4000,
+    "socket.connection.setup.timeout.ms": 4000,
+    "topic.metadata.refresh.interval.ms": 1000,
+    "metadata.max.age.ms": 900_000,
+}
 numbers = itertools.count()
 
 
@@ -49,8 +56,7 @@ class Installation:
         self.create(self.events)
         if with_history:
             kith("send", town.history, "--brokers", cluster.address, "--topic", self.events)
-        # It must be over a sick broker before Kith can be.
-        self.producer = cluster.producer(socket_timeout_ms=2000, linger_ms=20)
+        self.producer = cluster.producer(**QUICK_FAILOVER, linger_ms=20)
         self.producer.list_topics(self.events)
         self.later = iter(town.later)
 

@@ -129,18 +129,21 @@ class KafkaBroker final : public Broker {
     freezes_.TakeFreeze();  // the new consumer compares the last records
     // A new consumer, since one that is reassigned may still hand out what it had fetched.
     if (std::exchange(assigned_, true)) {
-      KITH_ASSIGN_OR_RETURN(Consumer fresh,
-                            Consumer::Create(kafka_, Group(kafka_, topics_), kInputFetchWaitMs));
+      KITH_RETURN_IF_ERROR(ConnectNextInput());
       // Destroying one waits for its brokers, and they may be what is in trouble.
-      executor_->Discard(std::exchange(input_, std::make_shared<Consumer>(std::move(fresh))));
+      executor_->Discard(std::exchange(input_, std::move(next_input_)));
     }
     models_place_ = starts.size();
     KITH_RETURN_IF_ERROR(input_->Assign(starts, Partition{Name(Topic::kModels)}));
-    executor_->Run([input = input_] { input->FindLeaders(); }, Executor::Priority::kNormal);
+    FindLeaders(input_);
     return absl::OkStatus();
   }
 
   absl::Status Poll(Duration wait, std::size_t most, Visit visit) override {
+    // A pause mostly ends with a new consumer, which can use the time to find a broker that is
+    // well.
+    if (most == 0) KITH_RETURN_IF_ERROR(ConnectNextInput());
+    if (most > 0 && next_input_) executor_->Discard(std::move(next_input_));
     return input_->Poll(wait, most, [&](const Fetched& record) {
       if (record.partition != models_place_) return visit(record);
       if (!record.at_end) model_ = record.value;
@@ -156,6 +159,18 @@ class KafkaBroker final : public Broker {
 
  private:
   const std::string& Name(Topic topic) const { return names_[static_cast<std::size_t>(topic)]; }
+
+  absl::Status ConnectNextInput() {
+    if (next_input_) return absl::OkStatus();
+    KITH_ASSIGN_OR_RETURN(Consumer next,
+                          Consumer::Create(kafka_, Group(kafka_, topics_), kInputFetchWaitMs));
+    FindLeaders(next_input_ = std::make_shared<Consumer>(std::move(next)));
+    return absl::OkStatus();
+  }
+
+  void FindLeaders(const std::shared_ptr<Consumer>& consumer) {
+    executor_->Run([consumer] { consumer->FindLeaders(); }, Executor::Priority::kNormal);
+  }
 
   TopicPlan PlanOf(Topic topic) const {
     if (!IsCompacted(topic)) {
@@ -263,7 +278,7 @@ class KafkaBroker final : public Broker {
   std::vector<std::string> names_, inputs_;  // names by Topic
   std::map<std::string, std::int32_t> partitions_;
   std::unique_ptr<Client> admin_;
-  std::shared_ptr<Consumer> input_;
+  std::shared_ptr<Consumer> input_, next_input_;
   FreezeDetector freezes_;
   std::size_t models_place_ = 0;  // the input's consumer follows that topic too
   std::optional<std::string> model_;
