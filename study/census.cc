@@ -82,8 +82,7 @@ class Builder {
     const int age = shared_flat ? dice_.Between(19, 32) : dice_.Between(20, 75);
     const auto first = static_cast<PersonId>(census_.people.size());
     AddPerson(surname, age);
-    if (kind < 0.45 && AddPerson(dice_.Chance(0.6) ? surname : NewSurname(),
-                                 std::max(18, age + dice_.Between(-5, 5)))) {
+    if (kind < 0.45 && AddPartner(surname, age)) {
       census_.couples.emplace_back(first, first + 1);
       if (dice_.Chance(0.93)) person(first + 1).female = !person(first).female;
     }
@@ -93,8 +92,15 @@ class Builder {
       }
     }
     for (int others = shared_flat ? dice_.Between(1, 3) : 0; others > 0; --others) {
-      AddPerson(NewSurname(), dice_.Between(19, 32));
+      const int their_age = dice_.Between(19, 32);
+      AddPerson(NewSurname(), their_age);
     }
+  }
+
+  bool AddPartner(const std::string& surname, int age) {
+    // Compilers differ in the order of arguments, so no call may throw the dice in two.
+    const int their_age = std::max(18, age + dice_.Between(-5, 5));
+    return AddPerson(dice_.Chance(0.6) ? surname : NewSurname(), their_age);
   }
 
   bool AddPerson(const std::string& surname, int age) {

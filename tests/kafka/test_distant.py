@@ -2,13 +2,14 @@
 
 import base64
 import json
+import shutil
 import signal
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.kafka.site import SUBJECTS, star
+from tests.kafka.site import SUBJECTS, friendship, star
 from tools.distant import as_options, documented_acls
 from tools.rig import Service, kith, wait_until
 
@@ -99,3 +100,25 @@ def test_elections_while_nothing_commits_cause_no_recovery(site, cluster, librdk
             site.send(star(hub, 3))
             wait_until(lambda hub=hub: site.changes_of(hub))
     assert "recovering" not in service.log()
+
+
+def test_a_restart_blames_a_stale_fit_and_says_nothing_after_a_current_one(site, cluster):
+    def resident(id, home):
+        attributes = {"surname": f"Name{home}", "address": f"{home} Far Way"}
+        return {"profile_created": {"id": id, "attributes": attributes}}
+
+    cluster.relay.round_trip = 0.04
+    site.send(friendship(f"r{i}", f"r{i + 1}") for i in range(15_000))
+    service = site.serve("--margin", 0.1, "--hold", "30s").ready().says("fitted in")
+    # Too few for a refit, and in columns that the fit has never seen.
+    site.send(resident(f"n{i}", i // 2 if i < 40 else i) for i in range(200))
+    site.catch_up([service])
+    assert site.tail("changes") == []
+
+    service.kill().start().ready()
+    assert [record["value"]["cause"] for record in site.tail("changes")] == ["model"] * 20
+    published = site.outputs()
+    shutil.rmtree(service.kill().start().ready().kill().state)
+    service.start().ready().says("fitted in")
+    time.sleep(1)
+    assert site.outputs() == published
