@@ -50,6 +50,10 @@ foreach(package cpp-httplib rdkafka libsodium libutf8proc libxxhash xgboost)
 endforeach()
 find_library(CSV_LIBRARY csv REQUIRED)
 
+# Under ThreadSanitizer, protobuf's headers would give maps another layout than Debian's library has.
+if(KITH_SANITIZE STREQUAL thread)
+  add_compile_options(-U__SANITIZE_THREAD__)
+endif()
 add_subdirectory(proto)
 
 add_compile_options(-Wall -Wextra -Werror)
@@ -94,6 +98,10 @@ add_executable(kith ${app_sources})
 target_link_libraries(kith PRIVATE ${ALLOCATOR} kith_study CLI11::CLI11 prometheus-cpp::core
   tomlplusplus::tomlplusplus PkgConfig::cpp-httplib PkgConfig::libsodium)
 target_include_directories(kith PRIVATE ${CMAKE_BINARY_DIR}/embedded)
+add_library(c11_threads OBJECT EXCLUDE_FROM_ALL tools/c11_threads.cc)
+if(KITH_SANITIZE STREQUAL thread)
+  target_link_libraries(kith PRIVATE c11_threads)
+endif()
 include(cmake/package.cmake)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cc)
