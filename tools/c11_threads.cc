@@ -1,11 +1,11 @@
 // Debian's librdkafka starts C11 threads, which ThreadSanitizer does not see and then crashes in.
 // Linked into that build alone, these put POSIX threads in their place.
-#include <pthread.h>
-#include <threads.h>
-
 #include <cstdint>
 #include <functional>
 #include <memory>
+
+#include <pthread.h>
+#include <threads.h>
 
 namespace {
 

@@ -108,7 +108,7 @@ def test_a_restart_blames_a_stale_fit_and_says_nothing_after_a_current_one(site,
         return {"profile_created": {"id": id, "attributes": attributes}}
 
     cluster.relay.round_trip = 0.04
-    site.send(friendship(f"r{i}", f"r{i + 1}") for i in range(15_000))
+    site.send(friendship(f"r{i}", f"hub{i % 50}") for i in range(15_000))
     service = site.serve("--margin", 0.1, "--hold", "30s").ready().says("fitted in")
     # Too few for a refit, and in columns that the fit has never seen.
     site.send(resident(f"n{i}", i // 2 if i < 40 else i) for i in range(200))

@@ -324,8 +324,10 @@ def test_a_whole_demo_logs_and_counts_nobody(tmp_path):
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as demo:
         try:
-            said = demo.stdout.readline() + demo.stdout.readline()
-            assert "the last day is over" in said
+            said = ""
+            while "the last day is over" not in said:  # a slow machine logs its progress first
+                assert (line := demo.stdout.readline()), said
+                said += line
             api = Http(said.split(" at ")[1].split("/ ")[0])
             assert len(api.json("/v1/changes")["changes"]) == 100
             said += api.text("/metrics")

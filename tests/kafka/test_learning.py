@@ -28,8 +28,9 @@ def declare_live(site, services, couples):
 
     def at_rest():
         nonlocal count
-        before, count = count, len(site.tail("partners")) + len(site.tail("models"))
-        return before == count and site.tail("models")
+        models = site.tail("models")
+        before, count = count, len(site.tail("partners")) + len(models)
+        return before == count and models
 
     wait_until(at_rest, 120, 6)
     [model] = {verdict["model"] for verdict in site.table("partners").values()}
