@@ -6,6 +6,7 @@
 #include <thread>
 
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 
 #include "base/log.h"
 
@@ -102,6 +103,13 @@ absl::Status Client::Configure(rd_kafka_conf_t* conf, const Properties& defaults
   set("allow.auto.create.topics", "false");
   for (const auto& [name, value] : kQuickFailover) {
     if (settings_.fails_over_quickly) set(name, value);
+  }
+  for (const auto& [name, value] : settings_.options) {
+    // librdkafka refuses to wait longer for a request than for its transaction.
+    int limit = 0;
+    if (name == "transaction.timeout.ms" && absl::SimpleAtoi(value, &limit) && limit < kRequestMs) {
+      set("socket.timeout.ms", value);
+    }
   }
   for (const auto& [name, value] : defaults) set(name, value);  // an older library may lack one
   for (const auto& [name, value] : settings_.options) {

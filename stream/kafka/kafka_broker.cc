@@ -145,6 +145,8 @@ class KafkaBroker final : public Broker {
     if (most == 0) KITH_RETURN_IF_ERROR(ConnectNextInput());
     if (most > 0 && next_input_) executor_->Discard(std::move(next_input_));
     return input_->Poll(wait, most, [&](const Fetched& record) {
+      // A freeze mostly falls inside the wait, and this may then be a record of another log.
+      if (freezes_.TakeFreeze()) return Unavailable("the process has stood still");
       if (record.partition != models_place_) return visit(record);
       if (!record.at_end) model_ = record.value;
       return absl::OkStatus();
