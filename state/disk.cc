@@ -43,14 +43,12 @@ absl::Status Explain(const rocksdb::Status& status, const fs::path& path) {
   return Failure("cannot use {}: {}", path.string(), status.ToString());
 }
 
-// Oldest first.
 std::vector<fs::path> LogsIn(const fs::path& folder) {
   std::vector<fs::path> logs;
   std::error_code error;
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
     if (file.extension() == ".log") logs.push_back(file);
   }
-  std::ranges::sort(logs);
   return logs;
 }
 

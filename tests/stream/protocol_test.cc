@@ -390,7 +390,7 @@ TEST(Protocol, KeepsThePromiseThroughAnyCrash) {
     for (const int kind : history.witness().kinds) ++histories_by_kind[kind];
   }
   for (int kind = 1; !one && kind <= v1::Change::Kind_MAX; ++kind) {
-    EXPECT_GE(histories_by_kind[kind], count / 200)
+    EXPECT_GT(histories_by_kind[kind], count / 200)
         << "too few histories have " << v1::Change::Kind_Name(kind);
   }
 }
